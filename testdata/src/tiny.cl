@@ -1,0 +1,2 @@
+// The smallest useful program: one kernel, one load, one store.
+__kernel void scale(__global float *x, float factor) { x[get_global_id(0)] *= factor; }
