@@ -1,0 +1,73 @@
+// Command gocloc takes apart, rebuilds, merges, checks and inspects Intel GPU binaries.
+// Run "gocloc help" for its commands.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/gocloc/gocloc/internal/mapped"
+	"github.com/gocloc/gocloc/internal/output"
+)
+
+func main() {
+	app := newApp()
+	err := mapped.Guard(func() error { return app.Run(flagsFirst(app, os.Args)) })
+	printError(app.ErrWriter, err)
+	os.Exit(exitCode(err))
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:      "gocloc",
+		Usage:     "take apart, rebuild, merge, check and inspect Intel GPU binaries",
+		UsageText: "gocloc COMMAND [flags] FILE...",
+		Commands:  slices.Concat(dumpCommands(), fatBinaryCommands(), validateCommands(), inspectCommands()),
+		Flags:     commonFlags(),
+		Writer:    os.Stdout,
+		ErrWriter: os.Stderr,
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return usageErrorf("unknown command %q; see \"gocloc help\"", c.Args().First())
+			}
+			return cli.ShowAppHelp(c)
+		},
+		OnUsageError:              onUsageError,
+		ExitErrHandler:            func(*cli.Context, error) {}, // main reports errors and exits
+		DisableSliceFlagSeparator: true,
+	}
+	for _, command := range app.Commands {
+		command.HideHelpCommand = true // or a file named "h" or "help" would print help
+		command.OnUsageError = onUsageError
+		if !command.SkipFlagParsing {
+			command.Flags = append(command.Flags, commonFlags()...)
+		}
+	}
+	return app
+}
+
+func onUsageError(c *cli.Context, err error, _ bool) error {
+	return withCode(exitUsage, fmt.Errorf("%w; see \"%s --help\"", err, c.Command.HelpName))
+}
+
+// cleanUpOnSignal is the Before hook of every command that writes files. It makes an interrupt remove
+// what is unfinished.
+func cleanUpOnSignal(*cli.Context) error {
+	go func() { // setting up takes as long as a small job, so it runs beside the job
+		signals := make(chan os.Signal, 1)
+		for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+			if !signal.Ignored(s) { // as under nohup
+				signal.Notify(signals, s)
+			}
+		}
+		received, _ := (<-signals).(syscall.Signal)
+		output.Abandon()
+		os.Exit(exitSignal + int(received))
+	}()
+	return nil
+}
