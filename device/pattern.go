@@ -38,7 +38,7 @@ func parse(pattern string, everyStepping bool) ([]Device, error) {
 			return nil, err
 		}
 		for i := s.first; i <= s.last; i++ {
-			if !seen[i] && s.holds(&rows[i], everyStepping) {
+			if !seen[i] && s.holds(i, everyStepping) {
 				seen[i] = true
 				devices = append(devices, rows[i].device())
 			}
@@ -57,8 +57,16 @@ type span struct {
 	legacy      bool // legacy devices count
 }
 
-func (s span) holds(r *row, everyStepping bool) bool {
-	return (s.legacy || !r.product.legacy) && (s.early || everyStepping || r.shipped())
+func (s span) holds(i int, everyStepping bool) bool {
+	r := &rows[i]
+	switch {
+	case r.product.legacy && !s.legacy:
+		return false
+	case everyStepping || r.shipped():
+		return true
+	}
+	// A stepping without any name counts only where its version is spelt out.
+	return s.early && (r.steppings != "" || i == s.first || i == s.last)
 }
 
 func parseItem(item string) (span, error) {
@@ -183,7 +191,7 @@ func nearest(key string) string {
 	for _, r := range releases {
 		names = append(names, r.name, r.family)
 	}
-	best, bestCost := "", 2*(len(key)/2+1)
+	best, bestCost := "", 2*((len(key)+1)/3+1)
 	for _, name := range names {
 		plain := normalize(name)
 		cost := 2 * levenshtein.ComputeDistance(key, plain)
