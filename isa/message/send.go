@@ -91,9 +91,3 @@ type Send struct {
 	// Ind0 and Ind1 are the N of their "s0.N", as printed: a byte offset, eight times the encoded field.
 	Ind0, Ind1 uint8
 }
-
-// AppendComment appends the text that follows "// " on the line of s, and returns the extended buffer.
-// Every send has a comment. It allocates only to grow dst, and is safe for concurrent use.
-func AppendComment(dst []byte, s Send) []byte {
-	return appendLengths(dst, &s)
-}
