@@ -80,6 +80,8 @@ type Member struct {
 type Archive struct {
 	Members []Member // of every kind, in file order
 	Trailer []byte   // bytes at the end, too few for a header; see Damage
+
+	view driverView
 }
 
 // Is reports whether data starts like an AR archive.
@@ -188,7 +190,7 @@ func readName(header []byte, longNames string) (string, Kind, error) {
 	case isBSD:
 		name = string(bytes.TrimRight(header[headerSize:], "\x00"))
 	case strings.HasPrefix(name, "/"):
-		offset, ok := readDecimal(name[1:])
+		offset, ok := readDecimal(string(header[1:nameEnd]))
 		if !ok || offset >= uint64(len(longNames)) {
 			return "", File, fmt.Errorf("member %q points outside the table of long names", name)
 		}

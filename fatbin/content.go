@@ -1,0 +1,93 @@
+package fatbin
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gocloc/gocloc/elfdec"
+	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/zebin"
+)
+
+// Content is what the driver makes of a file, or of a member, before it decodes any kernel.
+// With neither Zebin, Archive nor Err, it is an OpenCL ELF file, which can give only IR.
+type Content struct {
+	Data    []byte
+	Zebin   *zebin.Compat
+	IR      IR
+	Archive *Archive
+	Err     error // why the driver can use nothing of it
+}
+
+// Inspect reads data as the driver does. The result borrows data.
+func Inspect(data []byte) *Content {
+	c := &Content{Data: data}
+	if Is(data) {
+		c.Archive, c.Err = Parse(data)
+	} else {
+		c.Err = c.readELF()
+	}
+	return c
+}
+
+func (c *Content) readELF() error {
+	f, err := elfdec.Decode(c.Data)
+	switch {
+	case IsSPIRV(c.Data):
+		return errors.New("it is bare SPIR-V, which the driver takes from an archive only inside an ELF file")
+	case err != nil:
+		return err
+	}
+	if err := checkEntrySizes(f); err != nil {
+		return err
+	}
+	switch {
+	case f.Type == elf.ET_REL || f.Type == zebin.TypeExecutable:
+		z := zebin.FromELF(f)
+		compat := z.Compat // a copy, so that the tables of sections are not kept alive
+		c.Zebin, c.IR = &compat, zebinIR(z)
+	case f.Class == elf.ELFCLASS64 && typeObjects <= f.Type && f.Type <= typeExecutable:
+		c.IR, err = wrappedIR(f)
+	default:
+		err = fmt.Errorf("the driver loads no ELF file of type %#x", uint16(f.Type))
+	}
+	return err
+}
+
+func checkEntrySizes(f *elfobj.File) error {
+	for i := range f.Sections {
+		s := &f.Sections[i]
+		if want := elfobj.SizesOf(f.Class).Entry(s.Type); want != 0 && s.EntrySize != uint64(want) {
+			return fmt.Errorf("%w: the entries of section %.80q are %d bytes long, not %d", elfdec.ErrDamaged, s.Name, s.EntrySize, want)
+		}
+	}
+	return nil
+}
+
+// Refusal returns why the driver refuses the whole archive, whatever the device, or nil.
+func (a *Archive) Refusal() error {
+	for i := range a.Members {
+		if m := &a.Members[i]; m.Kind != Names && strings.HasPrefix(m.Name, "/") && m.Header[0] == '/' {
+			if m.Kind == Index {
+				return errors.New(`the driver refuses an archive with a symbol index; "gocloc concat" removes it`)
+			}
+			return fmt.Errorf("the driver refuses an archive with a member named %q", m.Name)
+		}
+	}
+	return nil
+}
+
+// DriverName returns the name by which the driver knows a member: it reads a long name up to the
+// first slash, and a BSD one not at all.
+func (m *Member) DriverName() string {
+	switch {
+	case m.Header[0] == '/':
+		name, _, _ := strings.Cut(m.Name, "/")
+		return name
+	case len(m.Header) > headerSize:
+		return nameField(m.Header)
+	}
+	return m.Name
+}

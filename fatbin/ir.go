@@ -1,0 +1,104 @@
+package fatbin
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+
+	"github.com/gocloc/gocloc/elfenc"
+	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/zebin"
+)
+
+// GenericIR names the member that the driver rebuilds from when no other serves a device.
+const GenericIR = "generic_ir"
+
+// The ELF types and section types of OpenCL's container that the driver unpacks.
+const (
+	typeObjects    elf.Type = 0xff02
+	typeExecutable elf.Type = 0xff04
+
+	sectionLLVM         elf.SectionType = 0xff000003
+	sectionDeviceBinary elf.SectionType = 0xff000005
+	sectionOptions      elf.SectionType = 0xff000006
+	sectionDeviceDebug  elf.SectionType = 0xff000008
+)
+
+// IR is what the driver needs to rebuild a program.
+type IR struct {
+	Module  []byte // SPIR-V, or rarely LLVM bitcode or PISA; empty if there is nothing to rebuild from
+	Options []byte // the build options
+
+	// Specialisation constants: 32-bit ids, and a 64-bit value for each.
+	ConstantIDs, ConstantValues []byte
+}
+
+// IsSPIRV reports whether data starts like a SPIR-V module, of either byte order.
+func IsSPIRV(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("\x03\x02\x23\x07")) || bytes.HasPrefix(data, []byte("\x07\x23\x02\x03"))
+}
+
+// SameProgram reports whether two IRs have the same module and specialisation constants.
+func (ir IR) SameProgram(other IR) bool {
+	return bytes.Equal(ir.Module, other.Module) &&
+		bytes.Equal(ir.ConstantIDs, other.ConstantIDs) && bytes.Equal(ir.ConstantValues, other.ConstantValues)
+}
+
+// Wrap returns the content of a generic_ir member for a SPIR-V module: ocloc's OpenCL ELF file, byte
+// for byte. The driver refuses specialisation constants in that, so with them it is a zebin that
+// has no code and fits no device.
+func (ir IR) Wrap() ([]byte, error) {
+	f := elfobj.New(elf.ELFCLASS64, typeObjects, elf.EM_NONE)
+	f.SegmentSize = uint16(elfobj.SizesOf(f.Class).Segment)
+	f.SectionTable.Order = -1
+	add := func(name string, sectionType elf.SectionType, data []byte) {
+		f.Add(elfobj.Section{Name: name, Type: sectionType, Data: data})
+	}
+	if len(ir.ConstantIDs) == 0 {
+		add("SPIRV Object", zebin.SectionSPIRV, ir.Module)
+		add("BuildOptions", sectionOptions, ir.Options)
+	} else {
+		f.Type, f.Machine = elf.ET_REL, zebin.Machine
+		add(".spv", zebin.SectionSPIRV, ir.Module)
+		add(zebin.BuildOptions, zebin.SectionMisc, ir.Options)
+		add(zebin.SpecConstantIDs, zebin.SectionMisc, ir.ConstantIDs)
+		add(zebin.SpecConstantValues, zebin.SectionMisc, ir.ConstantValues)
+	}
+	names := &f.Sections[f.NamesIndex]
+	names.Data = []byte("\x00" + names.Name + "\x00")
+	for i := 1; i < len(f.Sections); i++ {
+		f.Sections[i].Align = alignment
+	}
+	data, err := elfenc.Encode(f)
+	return append(data, make([]byte, -len(data)&(alignment-1))...), err
+}
+
+func zebinIR(f *zebin.File) IR {
+	ir := IR{
+		Options:        f.Misc(zebin.BuildOptions),
+		ConstantIDs:    f.Misc(zebin.SpecConstantIDs),
+		ConstantValues: f.Misc(zebin.SpecConstantValues),
+	}
+	for i := range f.Sections {
+		if s := &f.Sections[i]; s.Type == zebin.SectionSPIRV || s.Type == zebin.SectionPISA {
+			ir.Module = s.Data
+		}
+	}
+	return ir
+}
+
+// wrappedIR reads an OpenCL ELF file. The driver ignores a device binary there, even one that fits.
+func wrappedIR(f *elfobj.File) (ir IR, err error) {
+	for i := range f.Sections {
+		switch s := &f.Sections[i]; s.Type {
+		case zebin.SectionSPIRV, sectionLLVM:
+			ir.Module = s.Data
+		case sectionOptions:
+			ir.Options = s.Data
+		case sectionDeviceBinary, sectionDeviceDebug, elf.SHT_STRTAB, elf.SHT_NULL:
+		default:
+			return IR{}, fmt.Errorf("the driver refuses section %.80q, of type %#x, in an OpenCL ELF file", s.Name, uint32(s.Type))
+		}
+	}
+	return ir, nil
+}
