@@ -11,20 +11,17 @@ import (
 	"github.com/gocloc/gocloc/internal/mapped"
 )
 
-const (
-	zstdMagic = "\x28\xb5\x2f\xfd"
-	gzipMagic = "\x1f\x8b\x08"
-)
-
 // ErrCompression means that zstd or gzip data is damaged, or expands past mapped.MaxStream.
 var ErrCompression = errors.New("cannot decompress")
 
 // Decompress returns what zstd or gzip data holds, and any other data as it is.
 func Decompress(data []byte) (plain []byte, err error) {
 	switch {
-	case bytes.HasPrefix(data, []byte(zstdMagic)):
-		plain, err = unzstd(data)
-	case bytes.HasPrefix(data, []byte(gzipMagic)):
+	case hasMagic(data, zstdMagic):
+		var frames frameDecoder
+		defer frames.close()
+		plain, err = frames.decode(data, nil)
+	case hasMagic(data, gzipMagic):
 		plain, err = gunzip(data)
 	default:
 		return data, nil
@@ -35,17 +32,30 @@ func Decompress(data []byte) (plain []byte, err error) {
 	return plain, nil
 }
 
-func unzstd(data []byte) ([]byte, error) {
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(mapped.MaxStream), zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
+// frameDecoder decodes zstd data. Its zero value is ready.
+type frameDecoder struct {
+	decoder *zstd.Decoder
+	scratch []byte
+}
+
+// decode appends the content of data to dst. On an error it returns what it had decoded.
+func (d *frameDecoder) decode(data, dst []byte) (plain []byte, err error) {
+	if d.decoder == nil {
+		if d.decoder, err = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(mapped.MaxStream), zstd.WithDecoderConcurrency(1)); err != nil {
+			return nil, err
+		}
 	}
-	defer decoder.Close()
-	plain, err := decoder.DecodeAll(data, nil)
+	plain, err = d.decoder.DecodeAll(data, dst)
 	if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		err = mapped.ErrTooLarge
 	}
 	return plain, err
+}
+
+func (d *frameDecoder) close() {
+	if d.decoder != nil {
+		d.decoder.Close()
+	}
 }
 
 func gunzip(data []byte) ([]byte, error) {

@@ -21,7 +21,8 @@ type File struct {
 	Data []byte
 	Kind Kind
 
-	free func()
+	storedSize int
+	free       func()
 }
 
 // Open opens a file or pipe, plain or compressed with zstd or gzip. Errors name the path.
@@ -38,7 +39,7 @@ func Open(path string) (*File, error) {
 		free()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &File{Path: path, Data: data, Kind: KindOf(data), free: free}, nil
+	return &File{Path: path, Data: data, Kind: KindOf(data), storedSize: len(stored), free: free}, nil
 }
 
 func read(path string) (data []byte, free func(), err error) {
