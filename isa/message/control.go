@@ -1,7 +1,6 @@
 package message
 
-// This file describes the shared functions that start, stop and synchronise threads, and the return
-// buffer. A name ending in G is the sendg family's.
+// This file describes the shared functions that start, stop and synchronise threads, and the URB.
 
 var gateway = sentence{{by: field{0, 4}, words: []string{
 	0x0: "end of thread",

@@ -2,6 +2,9 @@ package message
 
 import "math/bits"
 
+// The sendg family has descriptors of its own, 47 bits wide. Throughout the package, a name that ends in G
+// is that family's counterpart of something that send has.
+
 // Fields that the descriptors of the sendg family share.
 var (
 	opcodeField       = field{0, 6}
@@ -79,7 +82,7 @@ func (s *Send) renderReply(opcode int) int {
 func (s *Send) channelCountG() int { return bits.OnesCount(uint(channelsFieldG.of(s.Desc))) }
 
 // channelsG appends the enabled channels, in the given spelling.
-func (t text) channelsG(s *Send, spellings *[16]string) text {
+func (t text) channelsG(s *Send, spellings []string) text {
 	mask := channelsFieldG.of(s.Desc)
 	return t.add(".").add(spellings[mask]).addIf(mask == 0, noChannels)
 }

@@ -75,4 +75,4 @@ func (t text) say(s sentence, key uint64) text {
 }
 
 // channels spells a mask of enabled channels.
-var channels = [16]string{"", "x", "y", "xy", "z", "xz", "yz", "xyz", "w", "xw", "yw", "xyw", "zw", "xzw", "yzw", "xyzw"}
+var channels = []string{"", "x", "y", "xy", "z", "xz", "yz", "xyz", "w", "xw", "yw", "xyw", "zw", "xzw", "yzw", "xyzw"}

@@ -3,6 +3,7 @@ package message
 import (
 	"encoding/binary"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,43 +92,66 @@ func encode(s Send) instruction {
 	return in
 }
 
+// disguise changes what the comment should not depend on: which member of its family the instruction
+// is, and whether it gathers its source.
+func (in *instruction) disguise(s Send, rng *rand.Rand) {
+	const sendgx, scalarRegister, nullRegister = 0x35, 0x60, 0xFF
+	switch {
+	case s.Generalized && rng.IntN(3) == 0:
+		// Here the bits that choose a register file are the ninth bits of register numbers, and r511 is null.
+		in.set(0, 7, sendgx)
+		in.flag(33, true)
+		in.flag(98, true)
+		if s.DstIsNull {
+			in.set(56, 8, nullRegister)
+		}
+		if s.Src1IsNull {
+			in.set(104, 8, nullRegister)
+		}
+	case s.Platform >= Xe3 && s.Src1IsNull && rng.IntN(2) == 0:
+		in.flag(66, false)
+		in.set(72, 8, scalarRegister)
+	}
+	in[0] += uint64(rng.IntN(2)) // each opcode is followed by its conditional form
+}
+
 // An example is a send and IGA's comment on it.
 type example struct {
 	Send
 	comment string
+	line    string // from the mnemonic on
 }
 
 // askIGA returns what iga64 makes of sends, which are all of one platform.
-func askIGA(t *testing.T, sends []Send) []example {
+func askIGA(t *testing.T, rng *rand.Rand, sends []Send) []example {
 	t.Helper()
 	var code []byte
 	for _, s := range sends {
 		in := encode(s)
+		in.disguise(s, rng)
 		code = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(code, in[0]), in[1])
 	}
 	examples := disassemble(t, sends[0].Platform, code)
 	if len(examples) != len(sends) {
 		t.Fatalf("iga64 printed %d of %d sends", len(examples), len(sends))
 	}
+	for i := range examples {
+		examples[i].SFID = sends[i].SFID // IGA has no name for some
+	}
 	return examples
 }
 
 // disassemble returns the sends of iga64's listing of code.
-func disassemble(t *testing.T, p Platform, code []byte) []example {
+func disassemble(t testing.TB, p Platform, code []byte) []example {
 	t.Helper()
 	result := peer.Run(t, "iga64", "-d", "-p="+platformNames[p], "-Xno-print-bfnexprs", peer.TempFile(t, "code.krn", code))
 	if result.Code != 0 {
 		t.Fatalf("iga64 exited with %d: %.500s", result.Code, result.Stderr)
 	}
-	return parseListing(t, p, result.Stdout)
-}
-
-func parseListing(tb testing.TB, p Platform, listing string) []example {
-	tb.Helper()
 	var examples []example
-	for line := range strings.Lines(listing) {
+	for line := range strings.Lines(result.Stdout) {
 		if start := strings.Index(line, "send"); start >= 0 {
-			examples = append(examples, parseSend(tb, p, strings.TrimSuffix(line[start:], "\n")))
+			examples = append(examples, parseSend(t, p, strings.TrimSuffix(line[start:], "\n")))
 		}
 	}
 	return examples
@@ -140,7 +164,7 @@ var sfidNames = map[string]SFID{
 }
 
 // parseSend reads a line that starts at its mnemonic. It takes each field from the operands, as Send's
-// documentation tells a caller to. A shared function that IGA cannot name is read as Null.
+// documentation tells a caller to.
 func parseSend(tb testing.TB, p Platform, line string) example {
 	number := func(s string) uint64 {
 		n, err := strconv.ParseUint(s, 0, 64)
@@ -186,18 +210,18 @@ func parseSend(tb testing.TB, p Platform, line string) example {
 		if s.HasInd1 = len(between) > 1; s.HasInd1 {
 			s.Ind1 = uint8(number(between[1][len("s0."):]))
 		}
-		return example{s, comment}
+		return example{s, comment, line}
 	}
 	immediate, subReg, isReg := strings.Cut(between[0], "a0.")
 	if s.ExDescIsReg = isReg; !isReg {
 		s.ExDesc = uint32(number(immediate))
-		return example{s, comment}
+		return example{s, comment, line}
 	}
 	s.ExDescSubReg = uint8(number(subReg))
 	if immediate != "" {
 		s.ExDescOffset = uint32(number(strings.TrimSuffix(immediate, ":")))
 	}
-	return example{s, comment}
+	return example{s, comment, line}
 }
 
 // check compares AppendComment with each example, and shows the first few that differ.
@@ -211,7 +235,7 @@ func check(t *testing.T, examples []example) {
 			continue
 		}
 		if wrong++; wrong <= shown {
-			t.Errorf("%#v\n got %q\nwant %q", e.Send, got, e.comment)
+			t.Errorf("%s: %s\ngot // %s", platformNames[e.Platform], e.line, got)
 		}
 	}
 	if wrong > shown {

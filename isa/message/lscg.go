@@ -188,7 +188,7 @@ func (t text) transferReply(s *Send, op *lscOp, bytes int) text {
 
 func (t text) shapeG(s *Send, op *lscOp) text {
 	if op.layout == quad {
-		return t.channelsG(s, &channels)
+		return t.channelsG(s, channels)
 	}
 	return t.add(vectorNames[vectorFieldG.of(s.Desc)]).addIf(transposeBitG.isSet(s.Desc), "t")
 }

@@ -81,7 +81,7 @@ var renderTargetG = sentence{
 		renderDualWriteG: "render write (dual source write)",
 		renderWriteG:     "render write",
 	}, otherwise: sentence{{text: "?"}}},
-	{text: " of .", by: field{7, 4}, words: channels[:], otherwise: sentence{{text: noChannels}}},
+	{text: " of .", by: field{7, 4}, words: channels, otherwise: sentence{{text: noChannels}}},
 	{by: field{14, 1}, words: []string{1: " with last render target select"}},
 	{by: field{21, 1}, words: []string{1: " with null target"}},
 }

@@ -158,7 +158,7 @@ var (
 	statusBit   = field{20, 1}
 	feedbackBit = field{21, 1}
 
-	colours = [16]string{"", "r", "g", "rg", "b", "rb", "gb", "rgb", "a", "ra", "ga", "rga", "ba", "rba", "gba", "rgba"}
+	colours = []string{"", "r", "g", "rg", "b", "rb", "gb", "rgb", "a", "ra", "ga", "rga", "ba", "rba", "gba", "rgba"}
 )
 
 func (t text) samplerG(s *Send) text {
@@ -170,7 +170,7 @@ func (t text) samplerG(s *Send) text {
 	if op.gathers {
 		t = t.add(".").add(colours[1<<field{9, 2}.of(s.Desc)])
 	} else {
-		t = t.channelsG(s, &colours)
+		t = t.channelsG(s, colours)
 	}
 	t = t.add(surfaceTypes[surfaceTypeField.of(s.Desc)])
 	t = t.addIf(halfAddressBit.isSet(s.Desc), ".a16").addIf(halfDataBit.isSet(s.Desc), ".d16")

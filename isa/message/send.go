@@ -4,6 +4,9 @@
 //	wr:2+0, rd:1; load.ugm.d32.a64.ca.ca
 //
 // The package knows descriptors, not instructions: the caller decodes the fields of a [Send].
+//
+// The wording is that of IGA 2.40, byte for byte, including its misprints and what it says of descriptors
+// that no hardware accepts, because scripts match these lines.
 package message
 
 // Platform is a generation of the instruction set. Later generations compare greater.

@@ -82,7 +82,8 @@ func (u unit) sweep(rng *rand.Rand, mask uint64) []Send {
 	}
 }
 
-// sweptBits returns the descriptor's bits that select a message of u, and those that then vary its wording.
+// sweptBits returns the descriptor's bits to sweep: those that select a message of u, and for a full run
+// also those that vary its wording.
 func (u unit) sweptBits() (quick, full uint64) {
 	isLSC := (&Send{Platform: u.platform, SFID: u.sfid}).isLSC()
 	switch {
@@ -109,12 +110,17 @@ func TestSweepAgainstIGA(t *testing.T) {
 	for i, u := range units() {
 		t.Run(u.String(), func(t *testing.T) {
 			t.Parallel()
+			rng := rand.New(rand.NewPCG(1, uint64(i)))
 			mask, full := u.sweptBits()
 			if peer.Full() {
 				mask = full
 			}
-			for batch := range slices.Chunk(u.sweep(rand.New(rand.NewPCG(1, uint64(i))), mask), 1<<15) {
-				check(t, askIGA(t, batch))
+			sends := u.sweep(rng, mask)
+			for range 2000 {
+				sends = append(sends, u.randomSend(rng))
+			}
+			for batch := range slices.Chunk(sends, 1<<15) {
+				check(t, askIGA(t, rng, batch))
 			}
 		})
 	}
