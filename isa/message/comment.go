@@ -35,7 +35,8 @@ var (
 // lengths appends how many registers a send or sendc writes and reads back, or where that is found at run time.
 func (t text) lengths(s *Send) text {
 	if s.DescIsReg {
-		return t.add("wr:a0.0[28:25]+").src1Length(s).add(", rd:a0.0[24:20]")
+		t = t.add("wr:").addIf(s.Src0IsNull, "0").addIf(!s.Src0IsNull, "a0.0[28:25]")
+		return t.add("+").src1Length(s).add(", rd:a0.0[24:20]")
 	}
 	// The load/store cache uses the header's bit for caching. Xe2's URB does too, but IGA still reads a header there.
 	hasHeader := headerBit.isSet(s.Desc) && (!s.isLSC() || s.SFID == URB && s.Platform == Xe2)

@@ -55,7 +55,7 @@ func encode(s Send) instruction {
 	}
 	in.set(execSizeAt, 3, uint64(bits.TrailingZeros8(s.ExecSize)))
 	in.set(92, 4, uint64(s.SFID))
-	in.flag(66, true) // source 0 is r0
+	in.flag(66, !s.Src0IsNull)
 	in.flag(98, !s.Src1IsNull)
 	in.set(99, 5, uint64(s.Src1Len))
 
@@ -101,7 +101,11 @@ func (in *instruction) disguise(s Send, rng *rand.Rand) {
 		// Here the bits that choose a register file are the ninth bits of register numbers, and r511 is null.
 		in.set(0, 7, sendgx)
 		in.flag(33, true)
+		in.flag(66, true)
 		in.flag(98, true)
+		if s.Src0IsNull {
+			in.set(72, 8, nullRegister)
+		}
 		if s.DstIsNull {
 			in.set(56, 8, nullRegister)
 		}
@@ -136,7 +140,12 @@ func askIGA(t *testing.T, rng *rand.Rand, sends []Send) []example {
 		t.Fatalf("iga64 printed %d of %d sends", len(examples), len(sends))
 	}
 	for i := range examples {
-		examples[i].SFID = sends[i].SFID // IGA has no name for some
+		// The text has no name for some shared functions, and does not say which a lone indirect descriptor is.
+		e := &examples[i]
+		e.SFID = sends[i].SFID
+		if e.Generalized && sends[i].HasInd1 && !sends[i].HasInd0 {
+			e.HasInd0, e.HasInd1, e.Ind1 = false, true, e.Ind0
+		}
 	}
 	return examples
 }
@@ -195,6 +204,7 @@ func parseSend(tb testing.TB, p Platform, line string) example {
 		Generalized: strings.HasPrefix(mnemonic, "sendg"),
 		ExBSO:       strings.Contains(options, "ExBSO"),
 		DstIsNull:   words[2] == "null",
+		Src0IsNull:  strings.HasPrefix(words[3], "null"),
 		Src0Len:     length(words[3]),
 		Src1Len:     length(words[4]),
 		Src1IsNull:  strings.HasPrefix(words[4], "null"),

@@ -64,11 +64,18 @@ func writePairs(t *testing.T) {
 	for _, u := range units() {
 		mask, _ := u.sweptBits()
 		for i, e := range askIGA(t, rng, u.sweep(rng, mask)) {
+			if e.HasInd1 && !e.HasInd0 {
+				continue // its line would be read back as having the first
+			}
 			kind, isNew := u, i == 0
 			if e.isLSC() {
 				kind.sfid = UGM
 			}
-			for _, word := range commentWord.FindAllString(e.comment, -1) {
+			words := commentWord.FindAllString(e.comment, -1)
+			if e.DescIsReg && e.Src0IsNull {
+				words = append(words, "wr:0")
+			}
+			for _, word := range words {
 				isNew = isNew || !seen[use{kind, word}]
 				seen[use{kind, word}] = true
 			}

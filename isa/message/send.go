@@ -86,8 +86,9 @@ type Send struct {
 	// zero for a gathering send, which prints no source 1. It is ignored where the extended descriptor
 	// holds the length.
 	Src1Len uint8
-	// DstIsNull and Src1IsNull say that the operand is the null register. Source 1 of a gathering send is null.
-	DstIsNull, Src1IsNull bool
+	// DstIsNull, Src0IsNull and Src1IsNull say that the operand is the null register. Source 1 of a gathering
+	// send is null.
+	DstIsNull, Src0IsNull, Src1IsNull bool
 
 	// HasInd0 and HasInd1 say that a sendg has its first and its second indirect descriptor.
 	HasInd0, HasInd1 bool

@@ -59,10 +59,9 @@ func (u unit) randomSend(rng *rand.Rand) Send {
 		ExecSize: 1 << rng.IntN(6), Desc: sparseBits(rng), ExDesc: uint32(sparseBits(rng)),
 		DescIsReg: oneIn(32), ExDescIsReg: oneIn(3), ExDescSubReg: uint8(rng.IntN(8)), ExBSO: oneIn(2),
 		Src0Len: uint8(rng.IntN(2 << rng.IntN(5))), Src1Len: uint8(rng.IntN(2 << rng.IntN(5))),
-		DstIsNull: oneIn(8), Src1IsNull: oneIn(3),
-		HasInd0: oneIn(2), Ind0: uint8(8 * rng.IntN(32)), Ind1: uint8(8 * rng.IntN(32)),
+		DstIsNull: oneIn(8), Src0IsNull: oneIn(8), Src1IsNull: oneIn(3),
+		HasInd0: oneIn(2), HasInd1: oneIn(4), Ind0: uint8(8 * rng.IntN(32)), Ind1: uint8(8 * rng.IntN(32)),
 	}
-	s.HasInd1 = s.HasInd0 && oneIn(3)
 	if oneIn(2) {
 		s.ExDescOffset = uint32(sparseBits(rng))
 	}
