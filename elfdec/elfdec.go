@@ -16,6 +16,9 @@ const (
 	// MaxSections bounds the number of sections.
 	MaxSections = 1 << 20
 
+	// MaxNameLength bounds the name of a section or symbol.
+	MaxNameLength = 1 << 20
+
 	// MaxSharing bounds the sum of all section sizes, as a multiple of the file's size.
 	MaxSharing = 4
 )

@@ -73,6 +73,9 @@ func (n *names) at(offset uint32) (string, error) {
 	if !ended {
 		return "", fmt.Errorf("its name, at offset %d, runs past the end of the string table", offset)
 	}
+	if len(name) > MaxNameLength {
+		return "", fmt.Errorf("its name has %d bytes; the limit is %d", len(name), MaxNameLength)
+	}
 	if n.budget -= len(name); n.budget < 0 {
 		return "", errors.New("the names so far repeat the string table more than 16 times over")
 	}

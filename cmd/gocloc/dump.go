@@ -1,5 +1,152 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
 
-func dumpCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/gocloc/gocloc/asm"
+	"github.com/gocloc/gocloc/device"
+	"github.com/gocloc/gocloc/disasm"
+	"github.com/gocloc/gocloc/internal/input"
+	"github.com/gocloc/gocloc/internal/output"
+)
+
+func dumpCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name:      "disasm",
+		Usage:     "split a binary into a folder of assembly, tables and raw sections",
+		UsageText: "gocloc disasm -file FILE [-dump DIR] [-device DEVICE] [-skip-asm-translation] [-plain]",
+		Description: "FILE is a zebin, a fat binary, an OpenCL ELF file or a host file, plain or compressed.\n" +
+			"An earlier dump in DIR is replaced; other files there stay.\n\n" +
+			"Example:\n   gocloc disasm -file kernel.bin -dump kernel",
+		Flags: []cli.Flag{
+			fileFlag(), dumpFlag("write the dump to `DIR`"), isaFlag(),
+			switchFlag("skip-asm-translation", "keep kernels as raw bytes"),
+			switchFlag("plain", "write exactly ocloc's rows, which lose facts"),
+		},
+		Before: cleanUpOnSignal,
+		Action: runDisasm,
+	}, {
+		Name:      "asm",
+		Usage:     "build a binary from such a folder, following any edits",
+		UsageText: "gocloc asm (-file NAME | -out PATH) [-dump DIR] [-device DEVICE] [-strip-ir]",
+		Description: "DIR was written by gocloc or ocloc. If it has mistakes, all are listed and nothing is written.\n\n" +
+			"Example:\n   gocloc asm -dump kernel -out patched.bin",
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "file", Usage: "write DIR/`NAME`, as ocloc does, or an absolute path", TakesFile: true, KeepSpace: true},
+			&cli.StringFlag{Name: "out", Usage: "write `PATH`, relative to the working folder", TakesFile: true},
+			dumpFlag("read the dump in `DIR`"), isaFlag(),
+			switchFlag("strip-ir", "drop the SPIR-V that the driver could recompile over an edit"),
+			switchFlag("ignore-unknown", "let an edited .ze_info have keys that the driver does not know"),
+			&cli.BoolFlag{Name: "skip-asm-translation", Hidden: true}, // ocloc takes it and does nothing
+		},
+		Before: cleanUpOnSignal,
+		Action: runAsm,
+	}}
+}
+
+func dumpFlag(usage string) cli.Flag {
+	return &cli.StringFlag{Name: "dump", Usage: usage, Value: "dump", TakesFile: true}
+}
+
+func isaFlag() cli.Flag {
+	return deviceFlag("use the instruction set of `DEVICE`, whatever the notes say")
+}
+
+// dumpOptions reads the flags that disasm and asm share. The device is nil without -device.
+func dumpOptions(c *cli.Context) (dir string, d *device.Device, err error) {
+	if dir = c.String("dump"); dir == "" {
+		return "", nil, usageErrorf("-dump needs the name of a folder")
+	}
+	devices, err := selectedDevices(c)
+	if len(devices) == 0 {
+		return dir, nil, err
+	}
+	for _, other := range devices {
+		if other.ISA != devices[0].ISA {
+			return "", nil, usageErrorf("-device %s names both %s and %s, whose instruction sets differ", c.String("device"), devices[0].Name, other.Name)
+		}
+	}
+	return dir, &devices[0], nil
+}
+
+func warnOfDefaultFolder(c *cli.Context) {
+	if !c.IsSet("dump") {
+		warn(c, `Path to dump -dump not specified. Using "./dump/" as dump folder.`)
+	}
+}
+
+func runDisasm(c *cli.Context) error {
+	path, err := inputPath(c)
+	if err != nil {
+		return err
+	}
+	dir, d, err := dumpOptions(c)
+	if err != nil {
+		return err
+	}
+	file, err := input.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	warnOfDefaultFolder(c)
+	warnings, err := disasm.ToFolder(dir, file.Data, disasm.Options{Device: d, RawCode: c.Bool("skip-asm-translation"), Plain: c.Bool("plain")})
+	if errors.Is(err, output.ErrUnwritable) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range warnings {
+		warn(c, path+": "+warning)
+	}
+	tell(c, "dumped %s, a %s, to %s", path, file.Kind, dir)
+	return nil
+}
+
+// asmOutput returns the path that -file or -out names.
+func asmOutput(c *cli.Context, dir string) (string, error) {
+	if c.IsSet("out") {
+		if len(inputPaths(c)) > 0 || c.String("out") == "" {
+			return "", usageErrorf("name the output with either -file or -out, and the folder with -dump")
+		}
+		return c.String("out"), nil
+	}
+	name, err := inputPath(c)
+	if err != nil || filepath.IsAbs(name) {
+		return name, err
+	}
+	return dir + string(filepath.Separator) + name, nil // Join would undo a link before ".."
+}
+
+func runAsm(c *cli.Context) error {
+	dir, d, err := dumpOptions(c)
+	if err != nil {
+		return err
+	}
+	path, err := asmOutput(c, dir)
+	if err != nil {
+		return err
+	}
+	warnOfDefaultFolder(c)
+	result, err := asm.FromFolder(dir, asm.Options{Device: d, StripIR: c.Bool("strip-ir"), IgnoreUnknown: c.Bool("ignore-unknown")})
+	if errors.Is(err, asm.ErrNoDevice) {
+		err = withCode(exitInvalidDevice, err)
+	}
+	if asm.Owns(dir, path) {
+		err = errors.Join(err, withCode(exitUsage, fmt.Errorf("%s: the output would be one of the dump's own files", filepath.Clean(path))))
+	}
+	if err != nil {
+		// Each mistake starts a line of its own, where editors look for file:line.
+		return fmt.Errorf("cannot assemble %s; nothing was written\n%w", dir, err)
+	}
+	if err := output.File(path, output.Bytes(result.Data)); err != nil {
+		return err
+	}
+	warn(c, result.Warnings...)
+	tell(c, "wrote %s, %d bytes", filepath.Clean(path), len(result.Data))
+	return nil
+}

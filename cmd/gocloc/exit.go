@@ -95,3 +95,10 @@ func warn(c *cli.Context, warnings ...string) {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "gocloc: warning: %s\n", printable.String(warning))
 	}
 }
+
+// tell writes a line on stderr if -v was given.
+func tell(c *cli.Context, format string, args ...any) {
+	if verbose(c) {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "gocloc: %s\n", printable.String(fmt.Sprintf(format, args...)))
+	}
+}

@@ -26,23 +26,41 @@ var (
 // Mapping costs more than reading up to about this size.
 const smallFile = 128 << 10
 
-// Read returns the content of an open file, which it may outlive, and a function that frees it.
+// Read returns the content of an open file or pipe, which it may outlive, and a function that frees it.
 func Read(file *os.File) (data []byte, free func(), err error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, nil, err
 	}
-	switch {
-	case !info.Mode().IsRegular() || info.Size() == 0: // files in /proc claim to be empty
+	if !info.Mode().IsRegular() || info.Size() == 0 { // files in /proc claim to be empty
 		data, err = ReadStream(file)
-	case info.Size() <= smallFile || runtime.GOOS == "windows": // Windows cannot replace a mapped file
-		data = make([]byte, info.Size())
-		_, err = io.ReadFull(file, data)
-	default:
-		mapping, err := mmap.MapRegion(file, int(info.Size()), mmap.RDONLY, 0, 0)
-		return mapping, func() { _ = mapping.Unmap() }, err
+		return data, func() {}, err
 	}
-	return data, func() {}, err
+	return readSized(file, info.Size())
+}
+
+// ReadRegular is Read for a file that must be a regular one, of at most limit bytes.
+func ReadRegular(file *os.File, limit int64) (data []byte, free func(), err error) {
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !info.Mode().IsRegular():
+		return nil, nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return nil, nil, fmt.Errorf("it has %d bytes; the limit is %d", info.Size(), limit)
+	}
+	return readSized(file, info.Size())
+}
+
+func readSized(file *os.File, size int64) (data []byte, free func(), err error) {
+	if size <= smallFile || runtime.GOOS == "windows" { // Windows cannot replace a mapped file
+		data = make([]byte, size)
+		_, err = io.ReadFull(file, data)
+		return data, func() {}, err
+	}
+	mapping, err := mmap.MapRegion(file, int(size), mmap.RDONLY, 0, 0)
+	return mapping, func() { _ = mapping.Unmap() }, err
 }
 
 // ReadStream reads r to its end, or to MaxStream.

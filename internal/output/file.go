@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/gocloc/gocloc/internal/fserror"
 )
 
 // ErrUnwritable is wrapped by every error that the file system gives this package, with the cause.
@@ -19,13 +21,7 @@ func unwritable(path string, err error) error {
 	if err == nil || errors.Is(err, ErrUnwritable) {
 		return err
 	}
-	// The system's message names a temporary file, which means nothing to the user.
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		err = linkErr.Err
-	}
-	return fmt.Errorf("%s: %w: %w", path, ErrUnwritable, err)
+	return fmt.Errorf("%s: %w: %w", path, ErrUnwritable, fserror.Cause(err))
 }
 
 // sink marks the errors of a file, so that they differ from those of what produces its content.
@@ -99,7 +95,7 @@ func File(path string, content func(io.Writer) error) error {
 }
 
 const (
-	temporaryPrefix = ".gocloc-partial-"
+	temporaryPrefix = reserved + "partial-"
 	createFlags     = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 	maxLinks        = 40
 )
