@@ -45,7 +45,7 @@ type Device struct {
 
 	ProductFamily uint32 // as in note 1 of a zebin
 	Core          uint32 // as in note 2
-	Stepping      uint32 // the PCI revision; the driver's simulation takes it from the IP version
+	Stepping      uint32 // the PCI revision in the driver's simulation; a real part's may differ
 
 	// Legacy marks a device that ocloc 22.43 knows and today's ocloc and driver do not.
 	Legacy bool

@@ -35,6 +35,10 @@ type product struct {
 	core                  *core
 	platform, altPlatform string
 	legacy                bool
+
+	// From Meteor Lake on, the stepping does not follow from the IP version.
+	fixedStepping bool
+	stepping      uint32
 }
 
 var (
@@ -56,14 +60,14 @@ var (
 	xehp  = product{id: 1250, core: &xeHPCore, platform: "xe_hp_sdv", legacy: true}
 	dg2   = product{id: 1270, core: &xeHPGCore, platform: "dg2"}
 	pvc   = product{id: 1271, core: &xeHPCCore, platform: "pvc"}
-	mtl   = product{id: 1272, core: &xeHPGCore, platform: "mtl", altPlatform: "arl"}
-	arl   = product{id: 1273, core: &xeHPGCore, platform: "arl"}
-	bmg   = product{id: 1274, core: &xe2Core, platform: "bmg"}
-	lnl   = product{id: 1275, core: &xe2Core, platform: "lnl", altPlatform: "bmg"}
-	ptl   = product{id: 1300, core: &xe3Core, platform: "ptl"}
-	nvls  = product{id: 1340, core: &xe3Core, platform: "nvls"}
-	nvlp  = product{id: 1360, core: &xe3pCore, platform: "nvlp"}
-	cri   = product{id: 1380, core: &xe3pCore, platform: "cri"}
+	mtl   = product{id: 1272, core: &xeHPGCore, platform: "mtl", altPlatform: "arl", fixedStepping: true}
+	arl   = product{id: 1273, core: &xeHPGCore, platform: "arl", fixedStepping: true}
+	bmg   = product{id: 1274, core: &xe2Core, platform: "bmg", fixedStepping: true}
+	lnl   = product{id: 1275, core: &xe2Core, platform: "lnl", altPlatform: "bmg", fixedStepping: true, stepping: 4}
+	ptl   = product{id: 1300, core: &xe3Core, platform: "ptl", fixedStepping: true, stepping: 4}
+	nvls  = product{id: 1340, core: &xe3Core, platform: "nvls", fixedStepping: true}
+	nvlp  = product{id: 1360, core: &xe3pCore, platform: "nvlp", fixedStepping: true, stepping: 4}
+	cri   = product{id: 1380, core: &xe3pCore, platform: "cri", fixedStepping: true}
 )
 
 // A release indexes releases.
@@ -201,6 +205,10 @@ func (r *row) name() string {
 }
 
 func (r *row) device() Device {
+	stepping := r.version.revision
+	if r.product.fixedStepping {
+		stepping = r.product.stepping
+	}
 	return Device{
 		IP:            r.version.ip(),
 		Name:          r.name(),
@@ -212,7 +220,7 @@ func (r *row) device() Device {
 		AltPlatform:   r.product.altPlatform,
 		ProductFamily: r.product.id,
 		Core:          r.product.core.id,
-		Stepping:      r.version.revision,
+		Stepping:      stepping,
 		Legacy:        r.product.legacy,
 	}
 }

@@ -2,6 +2,7 @@ package fatbin_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -92,6 +93,18 @@ func TestRandomArchivesMatchTheDriver(t *testing.T) {
 		for _, i := range random.Perm(len(kin))[:3] {
 			compareWithDriver(t, members, fattest.Archive(t, members), kin[i])
 		}
+	}
+}
+
+// Only the right platform name, stepping, family and core find and fit the second member.
+func TestEveryDeviceMatchesTheDriver(t *testing.T) {
+	for _, d := range device.Current() {
+		members := fmt.Sprintf("64.%s=junk 64.%[1]s.%d=%s+family", cmp.Or(d.AltPlatform, d.Platform), d.Stepping, d.Name)
+		data := fattest.Archive(t, members)
+		if c := parse(t, data).Select(d); c.Load != fatbin.Native {
+			t.Errorf("%s on %v: %v", members, d, c.Err)
+		}
+		compareWithDriver(t, members, data, d)
 	}
 }
 
