@@ -52,7 +52,7 @@ func (ir IR) Wrap() ([]byte, error) {
 	f.SegmentSize = uint16(elfobj.SizesOf(f.Class).Segment)
 	f.SectionTable.Order = -1
 	add := func(name string, sectionType elf.SectionType, data []byte) {
-		f.Add(elfobj.Section{Name: name, Type: sectionType, Data: data})
+		f.Add(elfobj.Section{Name: name, Type: sectionType, Align: alignment, Data: data})
 	}
 	if len(ir.ConstantIDs) == 0 {
 		add("SPIRV Object", zebin.SectionSPIRV, ir.Module)
@@ -64,13 +64,14 @@ func (ir IR) Wrap() ([]byte, error) {
 		add(zebin.SpecConstantIDs, zebin.SectionMisc, ir.ConstantIDs)
 		add(zebin.SpecConstantValues, zebin.SectionMisc, ir.ConstantValues)
 	}
+	// ocloc puts the table's own name first, and rounds the file up to the alignment.
 	names := &f.Sections[f.NamesIndex]
-	names.Data = []byte("\x00" + names.Name + "\x00")
-	for i := 1; i < len(f.Sections); i++ {
-		f.Sections[i].Align = alignment
+	names.Align, names.Data = alignment, []byte("\x00"+names.Name+"\x00")
+	for _, s := range f.Sections[1:f.NamesIndex] {
+		names.Data = append(append(names.Data, s.Name...), 0)
 	}
-	data, err := elfenc.Encode(f)
-	return append(data, make([]byte, -len(data)&(alignment-1))...), err
+	f.Trailer = make([]byte, elfobj.AlignUp(len(names.Data), alignment)-len(names.Data))
+	return elfenc.Encode(f)
 }
 
 func zebinIR(f *zebin.File) IR {

@@ -136,6 +136,17 @@ func NewSearch(d device.Device) *Search {
 	return s
 }
 
+// Names returns the usual names under which the device finds a member, from exact to wide.
+func (s *Search) Names() []string {
+	var names []string
+	for i, prefix := range s.Prefixes {
+		if i == 0 || i%prefixesPerPlatform == prefixesPerPlatform-1 {
+			names = append(names, prefix)
+		}
+	}
+	return names
+}
+
 // Reaches reports whether the search finds a member of this name, unless an earlier one hides it.
 func (s *Search) Reaches(name string) bool {
 	return slices.ContainsFunc(s.Prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
@@ -260,11 +271,9 @@ func (e *noMatchError) Error() string {
 		reasons = append(reasons, fmt.Sprintf("tried %q, but %v", a.Candidate.Name, a.Misfit))
 	}
 	if len(reasons) == 0 {
-		var prefixes []string
-		for i, prefix := range e.search.Prefixes {
-			if i == 2 || i%prefixesPerPlatform == 3 { // each other prefix starts with one of these
-				prefixes = append(prefixes, prefix)
-			}
+		prefixes := e.search.Names()
+		if len(prefixes) > 0 {
+			prefixes[0] = e.search.Prefixes[2] // the exact version starts with its release
 		}
 		reasons = append(reasons, "no name starts with "+strings.Join(prefixes, " or "))
 	}

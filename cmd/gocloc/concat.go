@@ -1,5 +1,131 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 
-func fatBinaryCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/gocloc/gocloc/concat"
+	"github.com/gocloc/gocloc/internal/input"
+	"github.com/gocloc/gocloc/internal/output"
+	"github.com/gocloc/gocloc/internal/printable"
+)
+
+func fatBinaryCommands() []*cli.Command {
+	return []*cli.Command{concatCommand(), pruneCommand(), idsCommand()}
+}
+
+func concatCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "concat",
+		Usage:     "merge zebins and fat binaries into one fat binary",
+		UsageText: "gocloc concat FILE... [-out FILE] [-generic-ir FILE|none] [-dedup-ir] [-replace]",
+		Description: `A device that could load an input can load the output, natively if it could before.
+A SPIR-V input becomes the fallback, generic_ir, from which other devices rebuild.
+The output may be one of the inputs.
+
+Example:
+   gocloc concat tiny.pvc.bin tiny.bmg.bin -out tiny.ar`,
+		Flags: []cli.Flag{
+			fileFlag(),
+			&cli.StringFlag{Name: "out", Value: "concat.ar", Usage: "write the fat binary to `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "generic-ir", Usage: "take the fallback from `FILE`, SPIR-V or a zebin, or have none", TakesFile: true},
+			switchFlag("dedup-ir", "drop the members' copies of the fallback's SPIR-V"),
+			switchFlag("replace", "of two binaries for one device, or two fallbacks, keep the later"),
+		},
+		Before: cleanUpOnSignal,
+		Action: runConcat,
+	}
+}
+
+func runConcat(c *cli.Context) error {
+	paths := inputPaths(c)
+	if len(paths) == 0 {
+		return usageErrorf("no files to concatenate; see \"%s --help\"", c.Command.HelpName)
+	}
+	if c.String("out") == "" {
+		return usageErrorf("-out needs a file name")
+	}
+	var inputs []concat.Input
+	for _, path := range paths {
+		images, err := openImages(path)
+		if err != nil {
+			return err
+		}
+		inputs = append(inputs, images...)
+	}
+	options := concat.Options{DedupIR: c.Bool("dedup-ir"), Replace: c.Bool("replace")}
+	if path := c.String("generic-ir"); path == "none" {
+		options.NoFallback = true
+	} else if c.IsSet("generic-ir") {
+		image, err := openOneImage(path)
+		if err != nil {
+			return err
+		}
+		options.Fallback = &image
+	}
+
+	result, err := concat.Merge(inputs, options)
+	if errors.As(err, new(*concat.ConflictError)) {
+		return fmt.Errorf("%w; -replace keeps the later", err)
+	} else if err != nil {
+		return err
+	}
+	warn(c, result.Warnings...)
+	if verbose(c) {
+		// On stderr, because the archive itself may go to stdout.
+		for _, e := range result.Entries {
+			_, _ = fmt.Fprintf(c.App.ErrWriter, "%s: %d bytes\n", printable.String(e.Name), len(e.Data))
+		}
+	}
+	return writeOut(c, result)
+}
+
+// openForMerge opens a file for the rest of the run. As in ocloc, a missing one is a usage error.
+func openForMerge(path string) (*input.File, error) {
+	f, err := input.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = withCode(exitUsage, err)
+	}
+	return f, err
+}
+
+func openImages(path string) ([]concat.Input, error) {
+	f, err := openForMerge(path)
+	if err != nil {
+		return nil, err
+	}
+	var images []concat.Input
+	for image, err := range f.Images() {
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		name := path
+		if image.Place != "" {
+			name += " (image " + image.Place + ")"
+		}
+		images = append(images, concat.Input{Name: name, Data: image.Data})
+	}
+	return images, nil
+}
+
+func openOneImage(path string) (concat.Input, error) {
+	images, err := openImages(path)
+	if err != nil {
+		return concat.Input{}, err
+	}
+	if len(images) != 1 {
+		return concat.Input{}, fmt.Errorf("%s: it holds %d images; take one out with \"gocloc extract\"", path, len(images))
+	}
+	return images[0], nil
+}
+
+func writeOut(c *cli.Context, content io.WriterTo) error {
+	return output.File(c.String("out"), func(w io.Writer) error {
+		_, err := content.WriteTo(w)
+		return err
+	})
+}

@@ -17,7 +17,12 @@ import (
 
 func main() {
 	app := newApp()
-	err := mapped.Guard(func() error { return app.Run(flagsFirst(app, os.Args)) })
+	err := mapped.Guard(func() error {
+		if isForOcloc(app, os.Args) {
+			return handOff(os.Args[1:])
+		}
+		return app.Run(flagsFirst(app, os.Args))
+	})
 	printError(app.ErrWriter, err)
 	os.Exit(exitCode(err))
 }
@@ -27,7 +32,7 @@ func newApp() *cli.App {
 		Name:      "gocloc",
 		Usage:     "take apart, rebuild, merge, check and inspect Intel GPU binaries",
 		UsageText: "gocloc COMMAND [flags] FILE...",
-		Commands:  slices.Concat(dumpCommands(), fatBinaryCommands(), validateCommands(), inspectCommands()),
+		Commands:  slices.Concat(dumpCommands(), fatBinaryCommands(), validateCommands(), inspectCommands(), handoffCommands()),
 		Flags:     commonFlags(),
 		Writer:    os.Stdout,
 		ErrWriter: os.Stderr,

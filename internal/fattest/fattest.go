@@ -11,10 +11,13 @@ import (
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/elfenc"
+	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/peer"
 	"github.com/gocloc/gocloc/zebin"
 )
+
+const constantID, constantValue = "\x01\x00\x00\x00", "\x07\x00\x00\x00\x00\x00\x00\x00"
 
 func check(tb testing.TB, err error) {
 	tb.Helper()
@@ -34,9 +37,10 @@ func Device(tb testing.TB, name string) device.Device {
 // Payload returns the bytes that a word stands for. Most words are a device's name, for the tiny
 // kernel as a zebin without IR, followed by any of:
 //
-//	+ir      it embeds its SPIR-V
-//	+other   it is a different build
-//	+family  it has no product-config note
+//	+ir         it embeds its SPIR-V
+//	+constants  it has a specialisation constant
+//	+other      it is a different build
+//	+family     it has no product-config note
 //
 // The rest are "spirv", "wrapper" and "constants" (a generic_ir member without and with
 // specialisation constants), "junk", "cut" (half a zebin) and "nested" (an archive for pvc).
@@ -47,7 +51,7 @@ func Payload(tb testing.TB, word string) []byte {
 	case "spirv":
 		return ir.Module
 	case "constants":
-		ir.ConstantIDs, ir.ConstantValues = []byte{1, 0, 0, 0}, []byte{7, 0, 0, 0, 0, 0, 0, 0}
+		ir.ConstantIDs, ir.ConstantValues = []byte(constantID), []byte(constantValue)
 		fallthrough
 	case "wrapper":
 		data, err := ir.Wrap()
@@ -81,6 +85,11 @@ func retarget(tb testing.TB, d device.Device, traits []string) []byte {
 	}
 	if !slices.Contains(traits, "ir") {
 		f.SectionOfType(zebin.SectionSPIRV).Data = nil
+	}
+	if slices.Contains(traits, "constants") {
+		f.Sections = append(f.Sections,
+			elfobj.Section{Name: zebin.SpecConstantIDs, Type: zebin.SectionMisc, Data: []byte(constantID)},
+			elfobj.Section{Name: zebin.SpecConstantValues, Type: zebin.SectionMisc, Data: []byte(constantValue)})
 	}
 	if slices.Contains(traits, "other") {
 		f.Section(zebin.BuildOptions).Data = []byte("-w -DOTHER")
