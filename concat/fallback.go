@@ -57,11 +57,11 @@ func irOf(c *fatbin.Content) fatbin.IR {
 }
 
 func wrap(ir fatbin.IR, from source) (*binary, error) {
-	data, err := ir.Wrap()
+	e, err := ir.Entry()
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", from, err)
 	}
-	return &binary{content: fatbin.Inspect(data), source: from}, nil
+	return &binary{content: &fatbin.Content{Data: e.Data, IR: ir}, more: e.More, source: from}, nil
 }
 
 // usable wraps bare SPIR-V, with the options and constants of a zebin built from it, if there is one.

@@ -20,6 +20,7 @@ const prefix32 = "32."
 // A binary is the content of one or more members of the output.
 type binary struct {
 	content *fatbin.Content
+	more    [][]byte // of a fallback made here, what follows content.Data
 	source
 	order int  // of first appearance among the inputs and their members
 	live  bool // a device loads it natively from its input

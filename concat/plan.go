@@ -218,7 +218,7 @@ func (p *plan) isPlainName(name string) bool {
 func (p *plan) entries() []fatbin.Entry {
 	entries := make([]fatbin.Entry, len(p.slots))
 	for i, s := range p.slots {
-		entries[i] = fatbin.Entry{Name: s.candidate.Name, Data: s.binary.content.Data}
+		entries[i] = fatbin.Entry{Name: s.candidate.Name, Data: s.binary.content.Data, More: s.binary.more}
 	}
 	return entries
 }

@@ -3,7 +3,9 @@ package fatbin
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/gocloc/gocloc/elfenc"
 	"github.com/gocloc/gocloc/elfobj"
@@ -48,6 +50,35 @@ func (ir IR) SameProgram(other IR) bool {
 // for byte. The driver refuses specialisation constants in that, so with them it is a zebin that
 // has no code and fits no device.
 func (ir IR) Wrap() ([]byte, error) {
+	e, err := ir.Entry()
+	return slices.Concat(e.Data, slices.Concat(e.More...)), err
+}
+
+// Entry returns what Wrap does as a member to write, which borrows the module.
+func (ir IR) Entry() (Entry, error) {
+	// A module can be megabytes long. Only its last few bytes, which decide the padding, are encoded;
+	// the section table, which comes before them, is then told about the rest.
+	bulk := len(ir.Module) &^ (alignment - 1)
+	f := ir.container(ir.Module[bulk:])
+	data, err := elfenc.Encode(f)
+	if err != nil {
+		return Entry{}, err
+	}
+	const offsetField, sizeField = 24, 32
+	grow := func(section, field int) {
+		word := data[int(f.SectionsOffset)+section*elfobj.SizesOf(f.Class).Section+field:]
+		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)+uint64(bulk))
+	}
+	grow(1, sizeField)
+	for i := 2; i < len(f.Sections); i++ {
+		grow(i, offsetField)
+	}
+	at := f.Sections[1].Offset
+	return Entry{Name: GenericIR, Data: data[:at], More: [][]byte{ir.Module[:bulk], data[at:]}}, nil
+}
+
+// container returns the ELF file around a module, which is its first section.
+func (ir IR) container(module []byte) *elfobj.File {
 	f := elfobj.New(elf.ELFCLASS64, typeObjects, elf.EM_NONE)
 	f.SegmentSize = uint16(elfobj.SizesOf(f.Class).Segment)
 	f.SectionTable.Order = -1
@@ -55,11 +86,11 @@ func (ir IR) Wrap() ([]byte, error) {
 		f.Add(elfobj.Section{Name: name, Type: sectionType, Align: alignment, Data: data})
 	}
 	if len(ir.ConstantIDs) == 0 {
-		add("SPIRV Object", zebin.SectionSPIRV, ir.Module)
+		add("SPIRV Object", zebin.SectionSPIRV, module)
 		add("BuildOptions", sectionOptions, ir.Options)
 	} else {
 		f.Type, f.Machine = elf.ET_REL, zebin.Machine
-		add(".spv", zebin.SectionSPIRV, ir.Module)
+		add(".spv", zebin.SectionSPIRV, module)
 		add(zebin.BuildOptions, zebin.SectionMisc, ir.Options)
 		add(zebin.SpecConstantIDs, zebin.SectionMisc, ir.ConstantIDs)
 		add(zebin.SpecConstantValues, zebin.SectionMisc, ir.ConstantValues)
@@ -71,7 +102,7 @@ func (ir IR) Wrap() ([]byte, error) {
 		names.Data = append(append(names.Data, s.Name...), 0)
 	}
 	f.Trailer = make([]byte, elfobj.AlignUp(len(names.Data), alignment)-len(names.Data))
-	return elfenc.Encode(f)
+	return f
 }
 
 func zebinIR(f *zebin.File) IR {

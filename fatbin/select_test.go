@@ -177,6 +177,22 @@ func TestWrapEqualsOcloc(t *testing.T) {
 	}
 }
 
+func TestWrapReadsBack(t *testing.T) {
+	for size := 1; size < 20; size++ {
+		for _, constants := range []string{"", "12345678"} {
+			want := fatbin.IR{Module: []byte("abcdefghijklmnopqrst")[:size], Options: []byte("-w"), ConstantIDs: []byte(constants), ConstantValues: []byte(constants)}
+			e, err := want.Entry()
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := parse(t, build(t, &fatbin.Recipe{Entries: []fatbin.Entry{e}})).Select(fattest.Device(t, "pvc"))
+			if !got.Fallback() || !got.IR.SameProgram(want) || string(got.IR.Options) != "-w" {
+				t.Errorf("%q reads back as %q (%v)", want, got.IR, got.Err)
+			}
+		}
+	}
+}
+
 func FuzzSelect(f *testing.F) {
 	for _, members := range []string{"64.bmg=bmg generic_ir=wrapper", "64.pvc=nested", "64.12.60=pvc-sdv+ir generic_ir=constants"} {
 		f.Add(fattest.Archive(f, members))

@@ -21,6 +21,7 @@ const maxSize = 9_999_999_999
 type Entry struct {
 	Name string
 	Data []byte
+	More [][]byte // the rest of the content, if it lies in several pieces
 
 	// Header, unless nil, is written in place of ocloc's header; see Member.Header. Its size follows
 	// Data and its name follows Name.
@@ -28,6 +29,15 @@ type Entry struct {
 	// Pad, unless nil, follows an entry of odd size in place of NUL. Empty means no byte at all,
 	// which holds only at the very end of the archive.
 	Pad []byte
+}
+
+// Size returns the length of the entry's content.
+func (e *Entry) Size() int {
+	size := len(e.Data)
+	for _, piece := range e.More {
+		size += len(piece)
+	}
+	return size
 }
 
 // Recipe describes an archive. With only names and data, it gives what ocloc would write: a pad_N
@@ -112,7 +122,9 @@ func (r *Recipe) WriteTo(w io.Writer) (int64, error) {
 	}
 	write([]byte(magic))
 	for _, e := range entries {
-		write(e.Header, e.Data, e.Pad)
+		write(e.Header, e.Data)
+		write(e.More...)
+		write(e.Pad)
 	}
 	write(r.Trailer)
 	err = out.Flush()
@@ -166,7 +178,7 @@ func (r *Recipe) layout() ([]Entry, error) {
 
 func (l *layout) add(e Entry, last bool) {
 	switch {
-	case (len(e.Header)+len(e.Data))%2 == 0:
+	case (len(e.Header)+e.Size())%2 == 0:
 		e.Pad = nil
 	case len(e.Pad) > 0:
 		e.Pad = e.Pad[:1]
@@ -174,7 +186,7 @@ func (l *layout) add(e Entry, last bool) {
 		e.Pad = []byte{0}
 	}
 	l.entries = append(l.entries, e)
-	l.size += int64(len(e.Header)) + int64(len(e.Data)) + int64(len(e.Pad))
+	l.size += int64(len(e.Header)) + int64(e.Size()) + int64(len(e.Pad))
 }
 
 // align adds ocloc's padding member if the next member's data needs one.
@@ -227,12 +239,12 @@ func (l *layout) nameFieldFor(name string) (string, error) {
 
 // header returns the final header of an entry.
 func (l *layout) header(e Entry) ([]byte, error) {
-	if int64(len(e.Data)) > maxSize-MaxNameLength {
-		return nil, fmt.Errorf("%d bytes are too many for an AR archive", len(e.Data))
+	if int64(e.Size()) > maxSize-MaxNameLength {
+		return nil, fmt.Errorf("%d bytes are too many for an AR archive", e.Size())
 	}
 	if e.Header == nil {
 		field, err := l.nameFieldFor(e.Name)
-		return newHeader(field, len(e.Data)), err
+		return newHeader(field, e.Size()), err
 	}
 	if len(e.Header) < headerSize {
 		return nil, fmt.Errorf("the header has %d bytes, not %d", len(e.Header), headerSize)
@@ -254,7 +266,7 @@ func (l *layout) header(e Entry) ([]byte, error) {
 	case kind == Index:
 		l.indexed = true
 	}
-	size := len(header) - headerSize + len(e.Data)
+	size := len(header) - headerSize + e.Size()
 	if recorded, ok := headerSizeField(header); !ok || recorded != uint64(size) {
 		setField(header[sizeStart:sizeEnd], strconv.Itoa(size))
 		l.resized = e.Name

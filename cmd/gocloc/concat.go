@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/gocloc/gocloc/concat"
 	"github.com/gocloc/gocloc/internal/input"
+	"github.com/gocloc/gocloc/internal/mapped"
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/printable"
 )
@@ -57,6 +59,7 @@ func runConcat(c *cli.Context) error {
 		}
 		inputs = append(inputs, images...)
 	}
+	go pageIn(inputs)
 	options := concat.Options{DedupIR: c.Bool("dedup-ir"), Replace: c.Bool("replace")}
 	if path := c.String("generic-ir"); path == "none" {
 		options.NoFallback = true
@@ -78,7 +81,7 @@ func runConcat(c *cli.Context) error {
 	if verbose(c) {
 		// On stderr, because the archive itself may go to stdout.
 		for _, e := range result.Entries {
-			_, _ = fmt.Fprintf(c.App.ErrWriter, "%s: %d bytes\n", printable.String(e.Name), len(e.Data))
+			_, _ = fmt.Fprintf(c.App.ErrWriter, "%s: %d bytes\n", printable.String(e.Name), e.Size())
 		}
 	}
 	return writeOut(c, result)
@@ -121,6 +124,22 @@ func openOneImage(path string) (concat.Input, error) {
 		return concat.Input{}, fmt.Errorf("%s: it holds %d images; take one out with \"gocloc extract\"", path, len(images))
 	}
 	return images[0], nil
+}
+
+// pageIn reads ahead through mapped inputs, so that the one thread that can write the output does
+// not stop for each page of them.
+func pageIn(inputs []concat.Input) {
+	const stride = 64 << 10         // the kernel maps this much on a fault
+	_ = mapped.Guard(func() error { // the merge itself reports an input that shrank
+		var sum byte
+		for _, in := range inputs {
+			for at := 0; at < len(in.Data); at += stride {
+				sum += in.Data[at]
+			}
+		}
+		runtime.KeepAlive(sum)
+		return nil
+	})
 }
 
 func writeOut(c *cli.Context, content io.WriterTo) error {
