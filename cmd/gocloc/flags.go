@@ -16,6 +16,11 @@ func commonFlags() []cli.Flag {
 	}
 }
 
+// singleDash spells a flag in help as ocloc does. Two dashes work too.
+func singleDash(names []string, placeholder string) string {
+	return strings.TrimSpace("-" + strings.Join(names, ", -") + " " + placeholder)
+}
+
 // quiet reports whether -q was given, before or after the command's name.
 func quiet(c *cli.Context) bool { return setAnywhere(c, "q") }
 

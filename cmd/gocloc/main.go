@@ -28,15 +28,19 @@ func main() {
 }
 
 func newApp() *cli.App {
+	cli.FlagNamePrefixer = singleDash
 	app := &cli.App{
 		Name:      "gocloc",
 		Usage:     "take apart, rebuild, merge, check and inspect Intel GPU binaries",
 		UsageText: "gocloc COMMAND [flags] FILE...",
-		Commands:  slices.Concat(dumpCommands(), fatBinaryCommands(), validateCommands(), inspectCommands(), handoffCommands()),
-		Flags:     commonFlags(),
+		Commands:  slices.Concat(dumpCommands(), fatBinaryCommands(), validateCommands(), inspectCommands(), aboutCommands(), handoffCommands()),
+		Flags:     append(commonFlags(), switchFlag("version", "print the version")),
 		Writer:    os.Stdout,
 		ErrWriter: os.Stderr,
 		Action: func(c *cli.Context) error {
+			if c.Bool("version") {
+				return printVersion(c.App.Writer)
+			}
 			if c.Args().Present() {
 				return usageErrorf("unknown command %q; see \"gocloc help\"", c.Args().First())
 			}
