@@ -63,6 +63,7 @@ func Decode(text []byte, options Options) *Info {
 		info.Kernels[i].setScratchSizes(info.Version)
 	}
 	d.attachMiscInfo(byName)
+	info.Crashes = d.parserCrashes()
 	info.Findings, info.Refusal = d.sorted(), d.refusal
 	return info
 }

@@ -33,12 +33,14 @@ const (
 	Malformed
 	UnknownVersion
 	UnknownKey
+	// OpenCLCrash marks a defect that Level Zero overlooks. It is a Warning, and never [Info.Refusal].
+	OpenCLCrash
 )
 
 // Finding is one defect of the text.
 type Finding struct {
 	Severity Severity
-	Refusal  Refusal // Accepted for warnings, and for errors that the driver does not notice
+	Refusal  Refusal // Accepted if the driver loads the text regardless
 	Line     int     // from 1; 0 for the text as a whole
 	Kernel   string  // the kernel or function that the line describes, if any; not escaped
 	Message  string  // safe to print
@@ -81,9 +83,18 @@ type findings struct {
 	// keep no kernel from running. lenient is set within that block, and advisory in text that the
 	// driver does not even parse when it loads a binary.
 	lenient, advisory bool
+	miscFailed        bool // the driver gives up on kernels_misc_info
+
+	illegible bool // some line cannot be split into tokens
+	misplaced bool // some line fits nowhere in the tree
+	// Where the parser crashes, unless the text is illegible; the index is into list.
+	crashLine, crashIndex int
 }
 
 func (f *findings) add(severity Severity, refusal Refusal, phase phase, line int, format string, args ...any) {
+	if refusal == Malformed && (f.lenient || f.advisory && phase == syntaxPhase) {
+		f.miscFailed = true
+	}
 	if f.advisory || f.lenient && phase != syntaxPhase {
 		severity, refusal = Warning, Accepted
 	}
@@ -91,13 +102,46 @@ func (f *findings) add(severity Severity, refusal Refusal, phase phase, line int
 	if at.phase = phase; phase == syntaxPhase {
 		at = stage{}
 	}
-	first := refusal != Accepted && (f.refusal == Accepted || at.before(f.refusedAt))
-	if first {
+	if severity == Error && refusal != Accepted && (f.refusal == Accepted || at.before(f.refusedAt)) {
 		f.refusal, f.refusedAt = refusal, at
 	}
 	if f.count[severity]++; f.count[severity] <= MaxFindings {
 		f.list = append(f.list, Finding{Severity: severity, Refusal: refusal, Line: line, Message: fmt.Sprintf(format, args...)})
 	}
+}
+
+// A syntaxError says where the driver's parser gives up. It splits the whole text into tokens, and
+// only then builds a tree.
+type syntaxError uint8
+
+const (
+	illegible syntaxError = iota // while splitting
+	misplaced                    // while building
+	fatal                        // while building, with a crash
+)
+
+func (f *findings) syntax(kind syntaxError, line int, format string, args ...any) {
+	if kind == fatal && !f.misplaced {
+		f.crashLine, f.crashIndex = line, len(f.list)
+	}
+	f.illegible = f.illegible || kind == illegible
+	f.misplaced = f.misplaced || kind != illegible
+	f.add(Error, Malformed, syntaxPhase, line, format, args...)
+}
+
+// parserCrashes reports whether the text crashes the driver's parser. If so, that finding says it.
+func (f *findings) parserCrashes() bool {
+	if f.crashLine == 0 || f.illegible {
+		return false
+	}
+	f.refusal = Malformed
+	if f.crashIndex < len(f.list) && f.list[f.crashIndex].Line == f.crashLine {
+		found := &f.list[f.crashIndex]
+		found.Severity, found.Refusal, found.Message = Error, Malformed, found.Message+"; the driver crashes on this line"
+	} else {
+		f.list = append(f.list, Finding{Severity: Error, Refusal: Malformed, Line: f.crashLine, Message: "the driver crashes on this line"})
+	}
+	return true
 }
 
 func (f *findings) warn(line int, format string, args ...any) {

@@ -209,7 +209,7 @@ var hostAccessKeys = block[HostAccess]{name: keyHostAccess, keys: []key[HostAcce
 }}
 
 var miscKeys = block[miscEntry]{name: keyMiscInfo, keys: []key[miscEntry]{
-	{keyName, func(d *decoder, m *miscEntry) { m.name = d.string() }},
+	{keyName, func(d *decoder, m *miscEntry) { m.name, m.spelling = d.string(), d.value() }},
 	{"args_info", func(d *decoder, m *miscEntry) { m.args = readList(d, &argInfoKeys, ArgInfo{Index: Unset}, &d.argInfos) }},
 }}
 
@@ -218,6 +218,6 @@ var argInfoKeys = block[ArgInfo]{name: "args_info", keys: []key[ArgInfo]{
 	{keyName, func(d *decoder, a *ArgInfo) { a.Name = d.string() }},
 	{"address_qualifier", func(d *decoder, a *ArgInfo) { a.AddressQualifier = d.string() }},
 	{"access_qualifier", func(d *decoder, a *ArgInfo) { a.AccessQualifier = d.string() }},
-	{"type_name", func(d *decoder, a *ArgInfo) { a.TypeName = d.unquoted() }},
+	{"type_name", func(d *decoder, a *ArgInfo) { a.TypeName = d.nonEmpty() }},
 	{"type_qualifiers", func(d *decoder, a *ArgInfo) { a.TypeQualifiers = d.string() }},
 }}

@@ -1,12 +1,16 @@
 package zeinfo
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // miscEntry is an entry of "kernels_misc_info".
 type miscEntry struct {
 	Entry
-	name string
-	args []ArgInfo
+	name     string
+	spelling string // of the name, with any quotes, which the driver leaves on
+	args     []ArgInfo
 }
 
 // unloadedPart reads the rest of the text, from where loadedPart ends.
@@ -51,39 +55,59 @@ func (d *decoder) miscInfo() {
 func (d *decoder) attachMiscInfo(byName map[string]*Kernel) {
 	for i := range d.misc {
 		m := &d.misc[i]
-		found, line := len(d.list), int(m.Line)
-		switch k := byName[m.name]; {
-		case m.name == "":
-			if !m.damaged {
-				d.warn(line, "the entry of %s has no name", keyMiscInfo)
-			}
-		case k == nil:
-			if d.refusal == Accepted { // else the kernel's own entry may be what is broken
-				d.warn(line, "%s describes a kernel that is not among the kernels", keyMiscInfo)
-			}
-		default:
+		found := len(d.list)
+		d.checkMiscEntry(m)
+		if k := byName[m.name]; k != nil {
 			k.Args = m.args
-			for j := range m.args {
-				d.checkArgInfo(k, &m.args[j])
-			}
+		} else if m.name != "" && d.refusal == Accepted { // else the kernel's own entry may be what is broken
+			d.warn(int(m.Line), "%s describes a kernel that is not among the kernels", keyMiscInfo)
 		}
 		d.attribute(found, m.name, d.line.number)
 	}
+	if d.refusal != Accepted {
+		return
+	}
+	var k *Kernel // an entry that names no kernel makes the driver reuse the one before
+	for i := range d.misc {
+		m := &d.misc[i]
+		if k = cmp.Or(byName[m.spelling], k); k == nil {
+			d.miscFailed = true
+		} else {
+			found := len(d.list)
+			d.checkArgIndices(m, k)
+			d.attribute(found, m.name, d.line.number)
+		}
+	}
 }
 
-func (d *decoder) checkArgInfo(k *Kernel, a *ArgInfo) {
-	line := int(a.Line)
-	switch {
-	case a.damaged:
-	case a.Index == Unset:
-		d.warn(line, "the entry of args_info has no index, so the driver answers no query about arguments")
-	case a.Index < 0 || int(a.Index) >= len(k.Args):
-		d.warn(line, "index is %d, but args_info has %d entries; the driver crashes on a query about arguments", a.Index, len(k.Args))
-	case int(a.Index) >= k.ArgCount && d.refusal == Accepted:
-		d.warn(line, "index is %d, but the payload has %d arguments; the driver crashes on a query about arguments", a.Index, k.ArgCount)
-	case a.TypeName == "":
-		d.warn(line, "argument %d has no type_name", a.Index)
-	case a.AddressQualifier == "" || a.AccessQualifier == "" || a.TypeQualifiers == "":
-		d.warn(line, "argument %d lacks address_qualifier, access_qualifier or type_qualifiers", a.Index)
+func (d *decoder) checkMiscEntry(m *miscEntry) {
+	if m.name == "" && !m.damaged {
+		d.miscFailed = true
+		d.warn(int(m.Line), "the entry of %s has no name", keyMiscInfo)
+	}
+	for i := range m.args {
+		switch a := &m.args[i]; {
+		case a.damaged:
+		case a.Index == Unset:
+			d.miscFailed = true
+			d.warn(int(a.Line), "the entry of args_info has no index")
+		case a.TypeName == "" || a.AddressQualifier == "" || a.AccessQualifier == "" || a.TypeQualifiers == "":
+			d.warn(int(a.Line), "argument %d lacks type_name, address_qualifier, access_qualifier or type_qualifiers", a.Index)
+		}
+	}
+}
+
+func (d *decoder) checkArgIndices(m *miscEntry, k *Kernel) {
+	for i := range m.args {
+		a := &m.args[i]
+		if a.damaged || a.Index == Unset || a.Index >= 0 && int(a.Index) < min(len(m.args), k.ArgCount) {
+			continue
+		}
+		refusal, effect := OpenCLCrash, "; OpenCL crashes on that"
+		if d.miscFailed {
+			refusal, effect = Accepted, ""
+		}
+		d.add(Warning, refusal, rulePhase, int(a.Line), "index is %d, but args_info lists %d arguments and kernel %s has %d%s",
+			a.Index, len(m.args), clip(k.Name), k.ArgCount, effect)
 	}
 }

@@ -249,6 +249,7 @@ func (d *decoder) checkArguments(k *Kernel, damaged bool) {
 		if arg.kind != implicit {
 			described++
 		}
+		k.StatefulBuffers = k.StatefulBuffers || arg.kind == pointer && (arg.bound || arg.bindless)
 		if arg.stateful && !arg.bound && arg.kind != sampler && !damaged {
 			d.flaw(int(arg.line), "argument %d is stateful, but %s has no entry for it", index, keyBindingTable)
 		}

@@ -61,10 +61,6 @@ func (s *scanner) enterItem() (depth int, inline bool) {
 	return depth, false
 }
 
-func (s *scanner) syntax(line int, format string, args ...any) {
-	s.add(Error, Malformed, syntaxPhase, line, format, args...)
-}
-
 // next makes the next line that holds data the current one.
 func (s *scanner) next() {
 	if s.flow.kind != absent {
@@ -81,9 +77,9 @@ func (s *scanner) next() {
 		}
 		switch step := s.place(indent); {
 		case step == 0 && !lastItem && needsEntries(s.str(lastKey)):
-			s.syntax(lastNumber, "%s needs at least one entry, indented deeper than the key", s.str(lastKey))
+			s.syntax(misplaced, lastNumber, "%s needs at least one entry, indented deeper than the key", s.str(lastKey))
 		case step > 0 && lastScalar:
-			s.syntax(lastNumber, "a list entry that has lines under it must start with \"key: value\"; the driver crashes on this one")
+			s.syntax(fatal, lastNumber, "a list entry that has lines under it must start with \"key: value\"")
 		}
 		return
 	}
@@ -109,7 +105,7 @@ func (s *scanner) place(indent int) (step int) {
 	l.adrift, l.outer = step == 0 && l.outer, step < 0
 	switch {
 	case step > 0 && top+1 == MaxDepth:
-		s.syntax(l.number, "nested more than %d levels deep", MaxDepth)
+		s.syntax(misplaced, l.number, "nested more than %d levels deep", MaxDepth)
 		l.broken = true
 	case step > 0:
 		s.indents = append(s.indents, indent)
@@ -118,7 +114,7 @@ func (s *scanner) place(indent int) (step int) {
 			top--
 		}
 		if s.indents[top] != indent {
-			s.syntax(l.number, "the indentation matches no enclosing block")
+			s.syntax(misplaced, l.number, "the indentation matches no enclosing block")
 			s.indents[top] = indent
 		}
 		s.indents = s.indents[:top+1]
@@ -192,15 +188,17 @@ func (s *scanner) scanLine() (indent int, ok bool) {
 		problem = "a line must start with an unquoted key or with \"- \""
 	}
 	l.number, l.start, l.item, l.key, l.value = number, start, item, token{}, token{}
+	kind := fatal
 	switch {
 	case problem != "":
+		kind = illegible
 	case item:
 		problem = s.itemLine(&t)
 	default:
 		problem = s.keyLine(&t)
 	}
 	if l.broken = problem != ""; l.broken {
-		s.syntax(number, "%s: %s", problem, clip(strings.TrimSpace(text[start:end])))
+		s.syntax(kind, number, "%s: %s", problem, clip(strings.TrimSpace(text[start:end])))
 	}
 	return indent, true
 }
@@ -285,9 +283,9 @@ func (s *scanner) keyLine(t *tokens) (problem string) {
 	l.key, l.value = t.first[0], t.first[2]
 	switch {
 	case t.count == 1 && t.comment.kind == absent:
-		return "a key needs a colon; the driver crashes on this line"
+		return "a key needs a colon"
 	case t.flow.kind != absent && t.flow != l.value:
-		return "a list in brackets must follow \"key:\" directly; the driver crashes on this line"
+		return "a list in brackets must follow \"key:\" directly"
 	case t.flow.kind != absent:
 		l.value = token{}
 		s.setFlow(t.flow.start+1, t.flow.end-1)
@@ -301,23 +299,23 @@ func (s *scanner) keyLine(t *tokens) (problem string) {
 
 // itemLine reads "-", "- value" or "- key: value". The driver takes what follows the last colon.
 func (s *scanner) itemLine(t *tokens) (problem string) {
-	const crash = "the first key of a list entry needs a value on its line; the driver crashes on this one"
+	const noValue = "the first key of a list entry needs a value on its line"
 	l := &s.line
 	if t.count > 1 && strings.HasPrefix(s.str(t.comment), "#:") {
-		return "the driver takes the colon of this comment for a key's, and crashes"
+		return "the driver takes the colon of this comment for a key's"
 	}
 	switch {
 	case t.lastColon == 0:
 		l.value = t.first[1]
 		return ""
 	case t.lastColon == 1:
-		return crash
+		return noValue
 	case t.afterColon.kind != absent:
 		l.key, l.value = t.first[1], t.afterColon
 	case t.comment.kind != absent:
 		l.key, l.value = t.first[1], token{t.comment.start, t.comment.start + 1, mark}
 	default:
-		return crash
+		return noValue
 	}
 	if t.count > 4 {
 		s.warnIgnored()

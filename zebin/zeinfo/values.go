@@ -97,6 +97,14 @@ func (d *decoder) string() string {
 	return d.unquoted()
 }
 
+func (d *decoder) nonEmpty() string {
+	text := d.unquoted()
+	if text == "" {
+		d.badValue("some text")
+	}
+	return text
+}
+
 func (d *decoder) strings() (list []string) {
 	for depth := d.enter(); d.within(depth); {
 		list = append(list, d.unquoted())

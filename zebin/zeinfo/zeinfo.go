@@ -27,6 +27,9 @@ type Info struct {
 
 	Findings []Finding // in order of line
 	Refusal  Refusal   // that of the first defect that the driver would meet
+	// Crashes marks a text that crashes the driver's parser, which runs even for a device that the
+	// binary does not fit.
+	Crashes bool
 }
 
 // Kernel is an entry of "kernels", with its entry of "kernels_misc_info".
@@ -55,6 +58,7 @@ type Kernel struct {
 	SpillSize           int  // bytes of scratch memory for each thread's spilled registers
 	PrivateSize         int  // bytes of scratch memory for each thread's private variables
 	GlobalPrivateSize   int  // bytes of global memory for each thread's private variables
+	StatefulBuffers     bool // some buffer argument has a surface state, bindless or in the binding table
 	Bindless            bool // a buffer or image is bindless, so OpenCL will not run the code as it is
 }
 
