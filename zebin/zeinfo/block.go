@@ -1,5 +1,7 @@
 package zeinfo
 
+import "slices"
+
 // readMap reads the lines under the current one.
 func readMap[T any](d *decoder, b *block[T], into *T) {
 	readKeys(d, b, into, d.enter(), false)
@@ -78,6 +80,10 @@ func (b *block[T]) find(d *decoder, from int) int {
 		d.unknown("unknown key %s in %s", clip(name), b.name)
 	}
 	return -1
+}
+
+func (b *block[T]) row(name string) int {
+	return slices.IndexFunc(b.keys, func(k key[T]) bool { return k.name == name })
 }
 
 // at returns the stage of a row of the top level's or a kernel's keys.

@@ -65,7 +65,19 @@ func Decode(text []byte, options Options) *Info {
 	d.attachMiscInfo(byName)
 	info.Crashes = d.parserCrashes()
 	info.Findings, info.Refusal = d.sorted(), d.refusal
+	info.Decoded = d.kernelsDecoded(len(info.Kernels))
 	return info
+}
+
+func (d *decoder) kernelsDecoded(all int) int {
+	kernels := stage{}.at(topLevel, topKeys.row(keyKernels))
+	switch {
+	case d.refusal == Accepted || d.refusedAt.section > kernels.section:
+		return all
+	case d.refusedAt.section < kernels.section:
+		return 0
+	}
+	return min(d.refusedAt.entry-1, all)
 }
 
 func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

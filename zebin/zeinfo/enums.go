@@ -15,6 +15,8 @@ const (
 	InlineSamplerArg
 	ScratchPointer
 	IndirectDataPointer
+	ImplicitArgBuffer
+	RTGlobalBuffer
 )
 
 // argKind is what an argument of the kernel's source is to the driver.
@@ -73,6 +75,8 @@ var argTypes = [...]struct {
 	InlineSamplerArg:    {name: "inline_sampler"},
 	ScratchPointer:      {name: "scratch_pointer", sizes: address},
 	IndirectDataPointer: {name: "indirect_data_pointer", sizes: address},
+	ImplicitArgBuffer:   {name: "implicit_arg_buffer"},
+	RTGlobalBuffer:      {name: "rt_global_buffer", sizes: address},
 
 	{name: "buffer_address", of: pointer, sizes: address},
 	{name: "buffer_offset", of: pointer, sizes: size4, enforced: true},
@@ -88,8 +92,6 @@ var argTypes = [...]struct {
 	{name: "printf_buffer", sizes: address},
 	{name: "assert_buffer", sizes: address},
 	{name: "sync_buffer", sizes: address},
-	{name: "rt_global_buffer", sizes: address},
-	{name: "implicit_arg_buffer"},
 	{name: "image_width", of: image},
 	{name: "image_height", of: image},
 	{name: "image_depth", of: image},

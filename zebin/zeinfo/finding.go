@@ -134,7 +134,7 @@ func (f *findings) parserCrashes() bool {
 	if f.crashLine == 0 || f.illegible {
 		return false
 	}
-	f.refusal = Malformed
+	f.refusal, f.refusedAt = Malformed, stage{}
 	if f.crashIndex < len(f.list) && f.list[f.crashIndex].Line == f.crashLine {
 		found := &f.list[f.crashIndex]
 		found.Severity, found.Refusal, found.Message = Error, Malformed, found.Message+"; the driver crashes on this line"

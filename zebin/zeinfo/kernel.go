@@ -1,9 +1,6 @@
 package zeinfo
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // The rules of a kernel, apart from those of its cross-thread payload.
 
@@ -33,8 +30,7 @@ func (d *decoder) checkKernel(k *Kernel, damaged bool) {
 }
 
 func (d *decoder) enterStage(name string) {
-	row := slices.IndexFunc(kernelKeys.keys, func(k key[Kernel]) bool { return k.name == name })
-	d.stage = d.stage.at(kernelLevel, row)
+	d.stage = d.stage.at(kernelLevel, kernelKeys.row(name))
 }
 
 func (d *decoder) checkEnv(env *ExecutionEnv) {

@@ -27,6 +27,7 @@ type Info struct {
 
 	Findings []Finding // in order of line
 	Refusal  Refusal   // that of the first defect that the driver would meet
+	Decoded  int       // how many of Kernels the driver decodes before that defect
 	// Crashes marks a text that crashes the driver's parser, which runs even for a device that the
 	// binary does not fit.
 	Crashes bool

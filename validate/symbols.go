@@ -1,0 +1,149 @@
+package validate
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/zebin"
+)
+
+// A region is a section as the driver's linker sees it. The linker goes by names alone.
+type region struct {
+	kind        regionKind
+	kernel      string // whose code it is
+	start, size uint64 // of the section in its segment
+	room        uint64 // the size of that segment
+}
+
+type regionKind uint8
+
+const (
+	unloaded regionKind = iota
+	codeRegion
+	dataRegion
+	stringRegion
+)
+
+func (im *image) region(index int) region {
+	if index >= len(im.file.Sections) {
+		return region{}
+	}
+	data := func(s segment) region { return region{kind: dataRegion, size: s.data, room: s.size()} }
+	zeros := func(s segment) region { return region{kind: dataRegion, start: s.data, size: s.zeros, room: s.size()} }
+	switch name := im.file.Sections[index].Name; name {
+	case zebin.GlobalData:
+		return data(im.globals)
+	case zebin.GlobalZeros:
+		return zeros(im.globals)
+	case zebin.ConstData, oldConstData:
+		return data(im.constants)
+	case zebin.ConstZeros:
+		return zeros(im.constants)
+	case zebin.ConstStrings:
+		return region{kind: stringRegion, size: im.strings.data, room: im.strings.data}
+	default:
+		if !strings.HasPrefix(name, zebin.Text) {
+			return region{}
+		}
+		kernel, named := strings.CutPrefix(name, zebin.TextPrefix)
+		if !named {
+			kernel = zebin.PlaceholderKernel
+		}
+		size := uint64(len(im.file.Sections[index].Data))
+		if code, found := im.code[kernel]; found {
+			size = uint64(len(im.file.Sections[code].Data))
+		}
+		return region{kind: codeRegion, kernel: kernel, size: size, room: size}
+	}
+}
+
+// holds reports whether a symbol lies in the region's segment. Compilers let a variable of the data
+// section lie among the zeros after it.
+func (r region) holds(s *elfobj.Symbol) bool {
+	return s.Size <= r.room && r.start+s.Value <= r.room-s.Size
+}
+
+func (l *linker) symbolPlace(index int) place { return l.symbolTable.entry("symbol", index) }
+
+// define makes a symbol known by its name, if the driver's linker would. That takes every global symbol,
+// and the local ones that relocations use; the first of a name wins.
+func (l *linker) define(index int) {
+	s := &l.symbols[index]
+	if l.examined[index] {
+		return
+	}
+	l.examined[index] = true
+	r, global := l.region(int(s.Section)), s.Binding == elf.STB_GLOBAL
+	switch {
+	case r.kind == unloaded:
+		l.external[s.Name] = true
+		l.checkUnused(index)
+		return
+	case s.Type == elf.STT_FUNC:
+		if !l.defineFunction(index, r) {
+			return
+		}
+	case s.Type != elf.STT_OBJECT:
+		l.checkUnused(index)
+		return
+	case r.kind == codeRegion && !global:
+		l.refuse(l.symbolPlace(index), "%s is a local object in code, which the linker cannot place", show(s.Name))
+	}
+
+	if first, repeated := l.defined[s.Name]; repeated {
+		if other := &l.symbols[first]; other.Section != s.Section || other.Value != s.Value {
+			l.warn(l.symbolPlace(index), "symbol %d is named %s too, and the linker uses only that one", first, show(s.Name))
+		}
+		return
+	}
+	l.defined[s.Name] = index
+	if !r.holds(s) {
+		l.refuse(l.symbolPlace(index), "%s", l.outside(s, r))
+	}
+	l.localCode = l.localCode || r.kind == codeRegion && !global
+}
+
+func (l *linker) defineFunction(index int, r region) bool {
+	s := &l.symbols[index]
+	kernel := r.kernel
+	if r.kind != codeRegion {
+		kernel = zebin.PlaceholderKernel
+	}
+	switch {
+	case !l.kernels[kernel]:
+		if l.trustsKernels() {
+			l.refuse(l.symbolPlace(index), "the function %s is in %s, which is the code of no kernel", show(s.Name), show(l.file.Sections[s.Section].Name))
+		}
+		return false
+	case s.Binding != elf.STB_GLOBAL:
+		return true
+	case l.hasExporter && l.exporter != kernel:
+		l.refuse(l.symbolPlace(index), "the global function %s is in the code of %s, but all such must be in that of one kernel, %s",
+			show(s.Name), show(kernel), show(l.exporter))
+		return false
+	}
+	l.exporter, l.hasExporter = kernel, true
+	l.exported = append(l.exported, s)
+	return true
+}
+
+// checkUnused checks a symbol that the linker has no use for. Debuggers and profilers still read it.
+func (l *linker) checkUnused(index int) {
+	s := &l.symbols[index]
+	switch r := l.region(int(s.Section)); {
+	case int(s.Section) >= len(l.file.Sections) && s.Section != elf.SHN_ABS && s.Section != elf.SHN_COMMON:
+		l.warn(l.symbolPlace(index), "%s is in section %d, but there are %d sections", show(s.Name), int(s.Section), len(l.file.Sections))
+	case r.kind != unloaded && !r.holds(s):
+		l.warn(l.symbolPlace(index), "%s", l.outside(s, r))
+	}
+}
+
+func (l *linker) outside(s *elfobj.Symbol, r region) string {
+	section := show(l.file.Sections[s.Section].Name)
+	if r.room != r.size {
+		section += " and the rest of its segment"
+	}
+	return fmt.Sprintf("%s (%d bytes at offset %d) lies outside %s (%d bytes)", show(s.Name), s.Size, s.Value, section, r.room-r.start)
+}
