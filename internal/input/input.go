@@ -47,7 +47,7 @@ func read(path string) (data []byte, free func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer file.Close() //nolint:errcheck // it was only read
+	defer file.Close()
 	return mapped.Read(file)
 }
 
