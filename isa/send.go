@@ -236,6 +236,6 @@ func (m *model) describeSend(in *inst) message.Send {
 	s.Platform = message.XeLP + message.Platform(m.platform-XeLP)
 	s.SFID, s.ExecSize = message.SFID(in.function), 1<<in.log2Size
 	s.Generalized, s.ExBSO = in.op.form != sendForm, in.options.has(exBSO)
-	s.DstIsNull, s.Src1IsNull = in.operands[0].isNull(), in.operands[2].isNull()
+	s.DstIsNull, s.Src0IsNull, s.Src1IsNull = in.operands[0].isNull(), in.operands[1].isNull(), in.operands[2].isNull()
 	return s
 }
