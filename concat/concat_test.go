@@ -124,6 +124,7 @@ func TestMerge(t *testing.T) {
 		{name: "given fallback", inputs: "generic_ir=constants", options: concat.Options{Fallback: &inputs(t, "bmg+ir")[0]}, want: "generic_ir=wrapper"},
 		{name: "archives make no fallback", inputs: "64.pvc=pvc+ir", want: "64.pvc=pvc+ir"},
 		{name: "same kernels, one with IR", inputs: "pvc | lnl+ir", want: "64.12.60.7=pvc 64.20.4.4=lnl+ir generic_ir=wrapper"},
+		{name: "fewest options", inputs: "pvc+ir+other | lnl+ir", want: "64.12.60.7=pvc+ir+other 64.20.4.4=lnl+ir generic_ir=wrapper"},
 		{name: "nothing to dedup", inputs: "64.pvc=pvc+ir", options: concat.Options{DedupIR: true}, want: "64.pvc=pvc+ir", warning: "does nothing"},
 	}
 	for _, tt := range tests {
@@ -166,14 +167,9 @@ func TestMergeErrors(t *testing.T) {
 }
 
 func TestNoFallbackForTwoPrograms(t *testing.T) {
-	for _, list := range []string{"tiny.pvc.bin | calls.bmg.bin", "calls.pvc.bin | bmg", "calls.pvc.bin | tiny-ir.fat.ar"} {
-		files := inputs(t, list)
-		got, warnings := merge(t, files, concat.Options{Replace: true})
-		if list == "calls.pvc.bin | tiny-ir.fat.ar" {
-			if !bytes.Equal(got, files[1].Data) {
-				t.Errorf("%s: the archive did not replace the zebin", list)
-			}
-		} else if strings.Contains(names(t, got), fatbin.GenericIR) || !strings.Contains(warnings, "in0 and in1 are not builds of one program") {
+	for _, list := range []string{"tiny.pvc.bin | calls.bmg.bin", "calls.pvc.bin | bmg", "pvc+ir+constants | bmg+ir"} {
+		got, warnings := merge(t, inputs(t, list), concat.Options{})
+		if strings.Contains(names(t, got), fatbin.GenericIR) || !strings.Contains(warnings, "in0 and in1 are not builds of one program") {
 			t.Errorf("%s: %s; %s", list, names(t, got), warnings)
 		}
 	}

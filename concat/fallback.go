@@ -170,6 +170,12 @@ func (m *merger) derivedFallback(needs []need) (*binary, error) {
 			return nil, nil
 		}
 	}
+	// Options such as a register count suit only some devices, so the build with the fewest serves best.
+	for _, b := range zebins {
+		if len(b.content.IR.Module) > 0 && len(buildOptions(b.content.IR)) < len(buildOptions(seed.content.IR)) {
+			seed = b
+		}
+	}
 	return wrap(seed.content.IR, seed.source)
 }
 

@@ -193,8 +193,8 @@ func (p *plan) drop(s *slot) bool {
 		return true
 	}
 	for _, heir := range without {
-		if heir.input != added || heir.binary == s.binary || !p.isPlainName(heir.candidate.Name) ||
-			config(heir.binary.content).Architecture() != config(s.binary.content).Architecture() {
+		if heir.input != added || heir.binary == s.binary ||
+			config(heir.binary.content).Architecture() != config(s.binary.content).Architecture() || !p.isPlainName(heir.candidate.Name) {
 			continue
 		}
 		old := heir.candidate

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/blakesmith/ar"
@@ -153,7 +154,7 @@ func (r *Recipe) layout() ([]Entry, error) {
 	if len(r.Trailer) >= headerSize {
 		return nil, fmt.Errorf("the %d bytes after the last member would read as a header", len(r.Trailer))
 	}
-	l := layout{size: int64(len(magic))}
+	l := layout{entries: make([]Entry, 0, 2*len(r.Entries)+1), size: int64(len(magic))}
 	if !r.Verbatim {
 		l.addNames(r.Entries)
 	}
@@ -274,13 +275,21 @@ func (l *layout) header(e Entry) ([]byte, error) {
 	return header, nil
 }
 
-// newHeader returns the header that ocloc writes.
-func newHeader(nameField string, size int) []byte {
-	b := bytes.NewBuffer(make([]byte, 0, headerSize))
-	_ = ar.NewWriter(b).WriteHeader(&ar.Header{Name: nameField, ModTime: time.Unix(0, 0), Size: int64(size)}) // a Buffer cannot fail
+// blankHeader returns ocloc's header with no name or size. Formatting is slow, so it is done once.
+var blankHeader = sync.OnceValue(func() []byte {
+	var b bytes.Buffer
+	_ = ar.NewWriter(&b).WriteHeader(&ar.Header{ModTime: time.Unix(0, 0)}) // a Buffer cannot fail
 	// The library would add a file type to the mode.
 	setField(b.Bytes()[modeStart:sizeStart], "644")
 	return b.Bytes()
+})
+
+// newHeader returns the header that ocloc writes.
+func newHeader(nameField string, size int) []byte {
+	header := slices.Clone(blankHeader())
+	setField(header[:nameEnd], nameField)
+	setField(header[sizeStart:sizeEnd], strconv.Itoa(size))
+	return header
 }
 
 func setField(field []byte, value string) {

@@ -92,7 +92,7 @@ func retarget(tb testing.TB, d device.Device, traits []string) []byte {
 			elfobj.Section{Name: zebin.SpecConstantValues, Type: zebin.SectionMisc, Data: []byte(constantValue)})
 	}
 	if slices.Contains(traits, "other") {
-		f.Section(zebin.BuildOptions).Data = []byte("-w -DOTHER")
+		f.Section(zebin.BuildOptions).Data = []byte("-w -cl-std=CL2.0 -DOTHER")
 	}
 	data, err := elfenc.Encode(f.File)
 	check(tb, err)
