@@ -48,10 +48,10 @@ func (t text) src1Length(s *Send) text {
 	switch {
 	case !s.ExDescIsReg && s.Platform < XeHPG:
 		return t.decimal(field{6, 5}.of(uint64(s.ExDesc)))
-	case !s.ExDescIsReg, s.ExBSO && s.Platform >= XeHP, s.SFID == UGM && s.Platform >= Xe2:
-		return t.decimal(int(s.Src1Len))
 	case s.Src1IsNull:
 		return t.add("0")
+	case !s.ExDescIsReg, s.ExBSO && s.Platform >= XeHP, s.SFID == UGM && s.Platform >= Xe2:
+		return t.decimal(int(s.Src1Len))
 	}
 	return t.exDescRegister(s).add("[10:6]")
 }

@@ -36,6 +36,9 @@ func TestIgnoresAbsentFields(t *testing.T) {
 		}
 		s.Src0Len, s.HasInd0, s.HasInd1 = 0xFF, true, true
 		s.ExBSO = s.ExBSO || !s.ExDescIsReg || s.Platform == XeLP
+		if s.Src1IsNull {
+			s.Src1Len = 0xFF
+		}
 		if s.DescIsReg {
 			s.Desc = 0xFFFFFFFF
 		}

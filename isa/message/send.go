@@ -83,8 +83,8 @@ type Send struct {
 	// Src0Len is the length of source 0 in registers, for the sendg family only: the N of "r2:N".
 	Src0Len uint8
 	// Src1Len is the length of source 1 in registers, bits 103:99: the N of "r2:N" or "null:N". It is
-	// zero for a gathering send, which prints no source 1. It is ignored where the extended descriptor
-	// holds the length.
+	// zero for a gathering send, which prints no source 1. send and sendc ignore it where source 1 is
+	// null or the extended descriptor holds the length.
 	Src1Len uint8
 	// DstIsNull, Src0IsNull and Src1IsNull say that the operand is the null register. Source 1 of a gathering
 	// send is null.
