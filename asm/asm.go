@@ -31,7 +31,7 @@ type Options struct {
 
 	// Progress, unless nil, is told of each kernel assembled, from any goroutine. The total grows as
 	// the members of an archive are opened.
-	Progress func(done, total int)
+	Progress func(done, total int64)
 }
 
 // Mistake is a fault in a file of the folder, with its place.

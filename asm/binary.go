@@ -11,6 +11,7 @@ import (
 	"github.com/gocloc/gocloc/internal/parallel"
 	"github.com/gocloc/gocloc/internal/platform"
 	"github.com/gocloc/gocloc/isa"
+	"github.com/gocloc/gocloc/validate"
 	"github.com/gocloc/gocloc/zebin"
 	"github.com/gocloc/gocloc/zebin/zeinfo"
 )
@@ -49,8 +50,27 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 		return built{}, nil
 	}
 	b.noteHazards(kernels)
-	err = b.encode()
-	return b.built, err
+	if err := b.encode(); err != nil {
+		return built{}, err
+	}
+	if !b.Original.Matches(b.data) && zebin.Is(b.data) {
+		b.noteDefects()
+	}
+	return b.built, nil
+}
+
+// noteDefects passes on what validate finds in an edited zebin. These are no mistakes of the folder:
+// the original may have had them, and an edit may be meant to provoke the driver.
+func (b *builder) noteDefects() {
+	var defects []string
+	for _, finding := range validate.Zebin(b.data, validate.Options{IgnoreUnknown: b.IgnoreUnknown}).Findings {
+		if finding.Severity == validate.Error {
+			defects = append(defects, finding.Where+": "+finding.Message)
+		}
+	}
+	if len(defects) > 0 {
+		b.remarks = append(b.remarks, fmt.Sprintf("\"gocloc validate\" finds %d error(s) in the result; the first is in %s", len(defects), defects[0]))
+	}
 }
 
 func (b *builder) choosePlatform(inArchive bool) error {
@@ -109,7 +129,7 @@ func (b *builder) assembleKernels() ([]kernel, error) {
 		}
 		kernels[i-1].build()
 		if b.Progress != nil {
-			b.Progress(int(b.done.Add(1)), int(b.total.Load()))
+			b.Progress(b.done.Add(1), b.total.Load())
 		}
 		return nil
 	})

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
+	"strconv"
 
 	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/internal/dump"
@@ -19,6 +21,7 @@ type kernel struct {
 
 	program isa.Program
 	anchors anchors
+	drift   drift
 
 	// changed is set if the code is known to differ from what was dumped, and moved if, beyond that,
 	// instructions are known to have other offsets.
@@ -34,17 +37,17 @@ type kernel struct {
 // build sets the section's content, and works out the moves.
 func (k *kernel) build() {
 	section := &k.ELF.Sections[k.section]
-	if k.program.Code = section.Data; k.part.Form == dump.Assembly && !k.assemble() || !k.source.Has(k.part.File()) {
-		return
+	k.program.Code = section.Data
+	if !k.source.Has(k.part.File()) || k.part.Form == dump.Assembly && !k.assemble() {
+		return // the mistake is reported, and checks against no code would only add noise
 	}
 	original := k.part.Original
 	k.anchors = k.readAnchors()
 	if original.Known {
 		k.changed = !original.Matches(k.program.Code)
 		k.moved = k.changed && (len(k.program.Code) != original.Size || k.anchors.anyMoved())
-	}
-	if len(k.anchors) == 0 && !original.Known {
-		k.moved = k.labelsMoved()
+	} else {
+		k.moved = k.drift.by != 0 || k.anchors.anyMoved()
 		k.changed = k.moved
 	}
 	if k.moved && !k.mayMove() {
@@ -67,6 +70,9 @@ func (k *kernel) assemble() (ok bool) {
 		k.program, err = k.platform.Assemble(text)
 		ok = err == nil
 		k.reportSyntax(err)
+		if ok && !k.part.Original.Known {
+			k.drift = k.labelDrift(text)
+		}
 	})
 	return ok
 }
@@ -97,7 +103,30 @@ func (k *kernel) placeOf(offset int) string {
 	return fmt.Sprintf("%s, offset %d", k.part.File(), offset)
 }
 
-func (k *kernel) labelsMoved() bool { return false }
+// drift is what labels tell of an edit: somewhere after the offset from, code has moved by so many bytes.
+type drift struct{ from, by int }
+
+// labelDrift finds the first label that IGA named after its offset, such as L128, and that is now
+// elsewhere. In text with no anchors, that is the only sign of an edit.
+func (k *kernel) labelDrift(text []byte) (d drift) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		name, isLabel := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("L"))
+		if !isLabel {
+			continue
+		}
+		name, _, isLabel = bytes.Cut(name, []byte(":"))
+		if named, err := strconv.Atoi(string(name)); isLabel && err == nil {
+			at := sort.Search(len(k.program.Code), func(offset int) bool { return k.program.Line(offset) >= number })
+			if at != named {
+				return drift{d.from, at - named}
+			}
+			d.from = at
+		}
+	}
+	return drift{}
+}
 
 // mayMove reports a kernel whose instructions must keep their offsets.
 func (k *kernel) mayMove() bool {

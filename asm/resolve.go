@@ -3,7 +3,6 @@ package asm
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -59,7 +58,7 @@ func (k *kernel) landingsOf(ref dump.Reference) []landing {
 		return []landing{{ref, len(k.program.Code), 0}}
 	case len(found) > 0:
 		return k.landingsAt(ref, found)
-	case len(k.anchors) == 0 || !k.changed || isPlace && !k.moved:
+	case len(k.anchors) == 0 || !original.Known || !k.changed || isPlace && !k.moved:
 		return stay
 	case ref.Role == dump.Addend && (k.IsDebugTable(ref.Table) || ref.Offset > original.Size):
 		return []landing{{ref, k.anchors.estimate(ref.Offset), 0}}
@@ -124,32 +123,6 @@ func (k *kernel) checkLanding(l landing, in isa.Instruction) {
 	case within != 0 && l.line == 0 && (l.Role == dump.CodeOffset || l.Role == dump.SymbolStart):
 		k.faultIn(l.Reference, "%s is inside the instruction at %s", k.describe(l.Reference), k.placeOf(in.Offset))
 	}
-}
-
-func (k *kernel) checkRelocation(l landing, in isa.Instruction) {
-	within := l.at - in.Offset
-	size := zebin.RelocationType(k.Parts[l.Table].Relocations[l.Entry].Type).Size(k.ELF.Class)
-	isHalf := size == 4 && within >= 8 && within%4 == 0 && in.HasImmediateAt(8, 64)
-	isUnreadable := in.IsRaw() && len(in.Bits) == 16 && within+size <= 16
-	fits := size == 0 || isHalf || isUnreadable || in.HasImmediateAt(within, 8*size)
-	switch {
-	case !fits && l.line > 0:
-		k.faultAt(l.line, "%s needs a %d-bit immediate at byte %d of an instruction that is not compacted, and this one has none",
-			k.describe(l.Reference), 8*size, within)
-	case !fits:
-		k.faultIn(l.Reference, "%s does not land on a %d-bit immediate, but on byte %d of the instruction at %s",
-			k.describe(l.Reference), 8*size, within, k.placeOf(in.Offset))
-	case l.line == 0 && k.moved && !isPlaceholder(in.Bits[within:][:size]):
-		k.faultIn(l.Reference, "%s lands on a constant of the instruction at %s, not on an immediate left for it (0 or %#X); code has moved, so give this row its new offset",
-			k.describe(l.Reference), k.placeOf(in.Offset), filler)
-	}
-}
-
-// filler is what the compiler puts where an address will go, if not zero.
-const filler = 0x6E10CA2E
-
-func isPlaceholder(immediate []byte) bool {
-	return len(bytes.TrimLeft(immediate, "\x00")) == 0 || len(immediate) >= 4 && binary.LittleEndian.Uint32(immediate) == filler
 }
 
 func (k *kernel) describe(ref dump.Reference) string {

@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"sync"
@@ -50,7 +51,9 @@ func (j *job) writeELF(d *output.Dir, data []byte, file *zebin.File, inArchive b
 		Assembly: func(section int, w io.Writer) error {
 			code := file.Sections[section].Data
 			var comments []isa.Comment
-			if !j.Plain {
+			if j.Plain {
+				code = withoutOddTail(code, chosen)
+			} else {
 				comments = anchors(binary, references(), section, chosen)
 			}
 			summary, err := chosen.Disassemble(w, code, comments)
@@ -59,7 +62,7 @@ func (j *job) writeELF(d *output.Dir, data []byte, file *zebin.File, inArchive b
 		},
 		Done: func() {
 			if j.Progress != nil {
-				j.Progress(int(j.done.Add(1)), int(j.total.Load()))
+				j.Progress(j.done.Add(1), j.total.Load())
 			}
 		},
 	})
@@ -108,4 +111,14 @@ func anchors(binary *dump.Binary, references *dump.References, section int, p is
 		converted[i] = isa.Comment(comment)
 	}
 	return converted
+}
+
+// withoutOddTail drops the zeros at the end that are too few for an instruction, as ocloc does.
+func withoutOddTail(code []byte, p isa.Platform) []byte {
+	for in := range p.Instructions(code) {
+		if len(in.Bits) < 16 && len(bytes.TrimLeft(in.Bits, "\x00")) == 0 {
+			return code[:in.Offset]
+		}
+	}
+	return code
 }

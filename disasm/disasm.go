@@ -29,7 +29,7 @@ type Options struct {
 
 	// Progress, unless nil, is told of each section written, from any goroutine. The total grows as
 	// the members of an archive are opened.
-	Progress func(done, total int)
+	Progress func(done, total int64)
 }
 
 var (

@@ -94,7 +94,11 @@ func runDisasm(c *cli.Context) error {
 	}
 	defer file.Close()
 	warnOfDefaultFolder(c)
-	warnings, err := disasm.ToFolder(dir, file.Data, disasm.Options{Device: d, RawCode: c.Bool("skip-asm-translation"), Plain: c.Bool("plain")})
+	bar := startProgress(c)
+	warnings, err := disasm.ToFolder(dir, file.Data, disasm.Options{
+		Device: d, RawCode: c.Bool("skip-asm-translation"), Plain: c.Bool("plain"), Progress: bar.report,
+	})
+	bar.finish()
 	if errors.Is(err, output.ErrUnwritable) {
 		return err
 	} else if err != nil {
@@ -132,7 +136,11 @@ func runAsm(c *cli.Context) error {
 		return err
 	}
 	warnOfDefaultFolder(c)
-	result, err := asm.FromFolder(dir, asm.Options{Device: d, StripIR: c.Bool("strip-ir"), IgnoreUnknown: c.Bool("ignore-unknown")})
+	bar := startProgress(c)
+	result, err := asm.FromFolder(dir, asm.Options{
+		Device: d, StripIR: c.Bool("strip-ir"), IgnoreUnknown: ignoresUnknown(c), Progress: bar.report,
+	})
+	bar.finish()
 	if errors.Is(err, asm.ErrNoDevice) {
 		err = withCode(exitInvalidDevice, err)
 	}

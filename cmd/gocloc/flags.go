@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -67,6 +68,11 @@ func selectedDevices(c *cli.Context) ([]device.Device, error) {
 		return nil, nil
 	}
 	return device.Parse(c.String("device"))
+}
+
+// ignoresUnknown reports whether -ignore-unknown was given, or the variable that tells the driver so.
+func ignoresUnknown(c *cli.Context) bool {
+	return c.Bool("ignore-unknown") || os.Getenv("IgnoreZebinUnknownAttributes") == "1"
 }
 
 // flagsFirst moves a command's flags before its plain arguments, where the parser looks for them.
