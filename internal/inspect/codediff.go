@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gocloc/gocloc/internal/printable"
-	"github.com/gocloc/gocloc/isa"
 )
 
 // metadataLines yields the lines of a kernel's metadata that are not blank.
@@ -23,24 +22,43 @@ func metadataLines(text string) iter.Seq[string] {
 	}
 }
 
-// appendChanges appends the lines that differ between two kernels: of metadata, then of code.
-func appendChanges(dst []byte, before, after *body, options *DiffOptions) []byte {
+// changes returns the lines that differ between two kernels: of metadata, then of code.
+func changes(before, after *body, options *DiffOptions) (text []byte, isSameCode bool) {
 	seed := maphash.MakeSeed()
 	if before.metadata != after.metadata {
-		dst = appendHunks(dst, metadataOf(before, seed), metadataOf(after, seed), 1, options.Style)
+		text = appendHunks(text, metadataOf(before, seed), metadataOf(after, seed), options.Style)
 	}
-	if !bytes.Equal(before.code, after.code) || !slices.Equal(before.marks, after.marks) {
-		const context = 3
-		dst = appendHunks(dst, codeOf(before, seed, options.Raw), codeOf(after, seed, options.Raw), context, options.Style)
+	if slices.Equal(before.marks, after.marks) && (bytes.Equal(before.code, after.code) || !options.Raw && differInHash(before, after)) {
+		return text, true
 	}
-	return dst
+	return appendHunks(text, codeOf(before, seed, options), codeOf(after, seed, options), options.Style), false
+}
+
+// differInHash reports whether two kernels differ only in the constants of moves to nowhere. The compiler
+// puts a hash of the whole program there, so that every kernel changes when one does.
+func differInHash(before, after *body) bool {
+	if len(before.code) != len(after.code) || before.platform != after.platform {
+		return false
+	}
+	const constantAt, constantBits = 12, 32
+	for in := range before.platform.Instructions(before.code) {
+		other := after.code[in.Offset:][:len(in.Bits)]
+		if bytes.Equal(in.Bits, other) {
+			continue
+		}
+		if in.Mnemonic() != "mov" || !in.HasImmediateAt(constantAt, constantBits) || !bytes.Equal(in.Bits[:constantAt], other[:constantAt]) ||
+			len(appendEssence(nil, in.AppendText(nil))) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // lines is one side of a line diff. A line is spelt out only if it is shown.
 type lines struct {
-	keys  []uint64
-	text  func(i int) string
-	place func(i int) string // of a hunk that starts at line i; nil for metadata
+	keys       []uint64
+	appendLine func(dst []byte, i int) []byte
+	place      func(i int) string // of a hunk that starts at line i; nil for metadata
 }
 
 // metadataOf leaves out the figures that the summary has given.
@@ -51,29 +69,30 @@ func metadataOf(b *body, seed maphash.Seed) lines {
 		switch key, _, _ := strings.Cut(strings.TrimSpace(line), ":"); key {
 		case "simd_size", "grf_count", "slm_size", "spill_size", "private_size", "barrier_count":
 		default:
-			line = strings.Join(strings.Fields(line), " ")
-			l.keys, texts = append(l.keys, maphash.String(seed, line)), append(texts, line)
+			tight := strings.Join(strings.Fields(line), " ")
+			indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
+			l.keys, texts = append(l.keys, maphash.String(seed, tight)), append(texts, indent+tight)
 		}
 	}
-	l.text = func(i int) string { return printable.String(texts[i]) }
+	l.appendLine = func(dst []byte, i int) []byte { return append(dst, printable.String(texts[i])...) }
 	return l
 }
 
 // codeLine is an instruction with its relocations, or the start of a function.
 type codeLine struct {
-	isa.Instruction
+	offset           int
 	firstMark, marks int32
 	isFunction       bool
 }
 
-func codeOf(b *body, seed maphash.Seed, raw bool) lines {
+func codeOf(b *body, seed maphash.Seed, options *DiffOptions) lines {
 	code := make([]codeLine, 0, len(b.code)/12)
 	l := lines{keys: make([]uint64, 0, cap(code))}
 	spell := func(dst []byte, line codeLine) []byte {
 		if line.isFunction {
 			return append(dst, "<"+printable.String(demangled(b.marks[line.firstMark].text))+">:"...)
 		}
-		dst = appendText(dst, b.platform, line.Instruction)
+		dst = appendText(dst, b.platform, b.platform.InstructionAt(b.code, line.offset))
 		for _, m := range b.marks[line.firstMark:][:line.marks] {
 			if !m.isFunction {
 				dst = append(append(dst, " // "...), m.text...)
@@ -84,7 +103,7 @@ func codeOf(b *body, seed maphash.Seed, raw bool) lines {
 	var text, key []byte
 	add := func(line codeLine) {
 		text = spell(text[:0], line)
-		if raw || line.isFunction || b.platform == 0 {
+		if options.Raw || line.isFunction || b.platform == 0 || isBits(text) {
 			key = append(key[:0], text...)
 		} else if key = appendEssence(key[:0], text); len(key) == 0 {
 			return
@@ -96,20 +115,32 @@ func codeOf(b *body, seed maphash.Seed, raw bool) lines {
 		first := next
 		for ; int(next) < len(b.marks) && b.marks[next].offset < uint64(in.Offset+len(in.Bits)); next++ {
 			if b.marks[next].isFunction {
-				add(codeLine{in, next, 1, true})
+				add(codeLine{in.Offset, next, 1, true})
 			}
 		}
-		add(codeLine{in, first, next - first, false})
+		add(codeLine{in.Offset, first, next - first, false})
 	}
-	l.text = func(i int) string { return strings.Join(strings.Fields(string(spell(nil, code[i]))), " ") }
+	l.appendLine = func(dst []byte, i int) []byte {
+		if code[i].isFunction {
+			return spell(dst, code[i])
+		}
+		text = spell(text[:0], code[i])
+		return Style{Width: options.Style.Width}.appendAssembly(dst, string(text), len("+ "), true)
+	}
 	l.place = func(i int) string {
 		offset := len(b.code)
 		if i < len(code) {
-			offset = code[i].Offset
+			offset = code[i].offset
 		}
 		return fmt.Sprintf("0x%04x", b.base+uint64(offset))
 	}
 	return l
+}
+
+// isBits reports whether an instruction is spelt as a directive or comment, for want of any other text.
+func isBits(text []byte) bool {
+	text = bytes.TrimLeft(text, " ")
+	return len(text) > 0 && (text[0] == '.' || text[0] == '/')
 }
 
 // appendEssence appends what remains of an instruction without the choices of the register allocator
@@ -192,12 +223,12 @@ func appendUnnumbered(dst, word []byte) []byte {
 }
 
 // appendHunks appends the changes between two lists of lines, in the unified format.
-func appendHunks(dst []byte, before, after lines, context int, style Style) []byte {
+func appendHunks(dst []byte, before, after lines, style Style) []byte {
+	const context = 3
 	emit := func(sign string, c color, l lines, start, end int) {
 		for i := start; i < end; i++ {
-			dst = style.begin(dst, c)
-			dst = style.words(dst, sign, l.text(i))
-			dst = append(style.end(dst[:len(dst)-1], c), '\n')
+			dst = l.appendLine(append(style.begin(dst, c), sign...), i)
+			dst = append(style.end(dst, c), '\n')
 		}
 	}
 	for changes := diffKeys(before.keys, after.keys); len(changes) > 0; {

@@ -120,6 +120,9 @@ func detailsOf(p *program, rows []row) *Details {
 	}
 	for i := 1; i < len(p.file.Sections); i++ {
 		s := &p.file.Sections[i]
+		if p.isLeftOut[i] || s.IsRelocations() && uint64(s.Info) < uint64(len(p.isLeftOut)) && p.isLeftOut[s.Info] {
+			continue
+		}
 		section := Section{Name: s.Name, Type: sectionType(s.Type), Size: s.Size}
 		if address := p.address(i); address != 0 {
 			section.Address = fmt.Sprintf("%#x", address)

@@ -16,12 +16,13 @@ import (
 type DiffOptions struct {
 	Options
 
-	// Raw also shows the lines that differ only in registers, labels, dependency marks and padding.
+	// Raw also shows the lines that differ only in registers, labels, dependency marks and the hash.
 	Raw bool
 }
 
 // Diff writes how the kernels and data of two files differ, and reports whether they do. How they are
-// packed does not count, nor does what the GPU never sees: IR, debug information, build options.
+// packed does not count, nor does what the GPU never runs: IR, debug information, build options and,
+// unless DiffOptions.Raw, the compiler's hash of the program.
 //
 // Kernels are matched by name and device, or by name alone if each file is for one device.
 func Diff(w io.Writer, a, b Source, options DiffOptions) (differs bool, err error) {
@@ -38,24 +39,33 @@ func Diff(w io.Writer, a, b Source, options DiffOptions) (differs bool, err erro
 	if options.Kernel != nil && len(before.kernels)+len(after.kernels) == 0 {
 		return false, fmt.Errorf("%w of %s or %s matches %q", ErrNoKernel, a.Name, b.Name, options.Kernel)
 	}
-	d := &difference{before: before, after: after, options: &options}
+	heading := options.Style.file(options.Style.file(nil, "--- ", a.Name, ""), "+++ ", b.Name, "")
+	d := &difference{before: before, after: after, options: &options, w: w, heading: heading}
 	d.match()
-	summary := d.appendSummary(nil)
-	if len(summary) == 0 && len(d.changed) == 0 {
-		return false, nil
+	options.Style = options.Style.among(d.names)
+	if err = d.write(d.appendSummary(nil)); err == nil {
+		err = d.writeCode()
 	}
-	heading := options.Style.named(nil, bold, "--- ", a.Name, "")
-	heading = options.Style.named(heading, bold, "+++ ", b.Name, "")
-	if _, err := w.Write(append(heading, summary...)); err != nil {
-		return true, err
+	return d.heading == nil, err
+}
+
+// write puts the heading before the first difference.
+func (d *difference) write(text []byte) (err error) {
+	if len(text) > 0 {
+		if d.heading != nil {
+			text, d.heading = append(d.heading, text...), nil
+		}
+		_, err = d.w.Write(text)
 	}
-	return true, d.writeCode(w)
+	return err
 }
 
 // difference is a comparison under way.
 type difference struct {
 	before, after *side
 	options       *DiffOptions
+	w             io.Writer
+	heading       []byte // nil once written
 
 	isOneDevice    bool // on each side, though they may differ
 	added, removed []*fingerprint
@@ -104,6 +114,20 @@ func (d *difference) match() {
 		}
 	}
 	d.removed, d.added = unpaired[0], unpaired[1]
+}
+
+// names yields the kernels that may be reported.
+func (d *difference) names(yield func(string) bool) {
+	for _, k := range slices.Concat(d.removed, d.added) {
+		if !yield(k.shown) {
+			return
+		}
+	}
+	for _, pair := range d.changed {
+		if !yield(pair[1].shown) {
+			return
+		}
+	}
 }
 
 // on names a device in a report, where there is more than one.
@@ -188,7 +212,7 @@ func (d *difference) appendData(dst []byte) []byte {
 }
 
 // writeCode reads the changed kernels again, and writes the lines that differ.
-func (d *difference) writeCode(w io.Writer) error {
+func (d *difference) writeCode() error {
 	if len(d.changed) == 0 {
 		return nil
 	}
@@ -204,17 +228,17 @@ func (d *difference) writeCode(w io.Writer) error {
 	var renumbered []string
 	done := 0
 	for batch := range batches(d.changed, 2*printBytes, func(pair [2]*fingerprint) int { return pair[0].CodeSize + pair[1].CodeSize }) {
-		texts := make([][]byte, len(batch))
+		texts, isSameCode := make([][]byte, len(batch)), make([]bool, len(batch))
 		err := parallel.For(len(batch), func(i int) error {
-			texts[i] = appendChanges(nil, batch[i][0].body, batch[i][1].body, d.options)
+			texts[i], isSameCode[i] = changes(batch[i][0].body, batch[i][1].body, d.options)
 			return nil
 		})
 		for i, pair := range batch {
 			switch k := pair[1]; {
 			case err != nil:
 			case len(texts[i]) > 0:
-				_, err = w.Write(append(style.named([]byte("\n"), bold, "kernel ", k.shown, d.on(k.device)), texts[i]...))
-			case pair[0].digest.code != k.digest.code:
+				err = d.write(append(style.named([]byte("\n"), bold, "kernel ", k.shown, d.on(k.device)), texts[i]...))
+			case !isSameCode[i]:
 				renumbered = append(renumbered, k.shown+d.on(k.device))
 			}
 			pair[0].body, pair[1].body = nil, nil
@@ -228,7 +252,7 @@ func (d *difference) writeCode(w io.Writer) error {
 	if len(renumbered) == 0 {
 		return nil
 	}
-	why := "only registers, labels, dependency marks or the compiler's hash differ (see -raw) in"
+	why := "only registers, labels or dependency marks differ (see -raw) in"
 	if d.options.Raw {
 		why = "only padding or bits that are not shown differ in"
 	}
@@ -236,6 +260,5 @@ func (d *difference) writeCode(w io.Writer) error {
 	for _, name := range renumbered {
 		text = style.named(text, plain, "  ", name, "")
 	}
-	_, err := w.Write(text)
-	return err
+	return d.write(text)
 }

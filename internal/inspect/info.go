@@ -156,7 +156,7 @@ func (s *survey) appendSummary(dst []byte) []byte {
 	if s.source.Kind == input.Host {
 		what += " with " + s.images.String()
 	}
-	dst = s.Style.named(dst, bold, "", s.source.Name, ": "+what)
+	dst = s.Style.file(dst, "", s.source.Name, ": "+what)
 	if len(s.targets) == 0 && s.damage() == nil {
 		dst = s.Style.words(dst, "devices:   ", "none; "+s.parts.NoNativeCode().Error())
 	} else {

@@ -30,30 +30,49 @@ type listing struct {
 	isFirst, hasTitle bool // of the output, and of its zebin
 
 	// Set by prepare.
-	decoded    []isa.Instruction
-	start, end int   // of the instructions to list
-	targets    []int // of branches, in order
-	digits     int   // of an address
+	runs    []run
+	end     int   // of the last instruction
+	targets []int // of branches, in order
+	digits  int   // of an address
 }
 
-// focusContext is how many instructions are listed on each side of an address.
-const focusContext = 5
+// run is a stretch of instructions. Runs are rendered independently, and in order make the listing.
+type run struct {
+	*listing
+	start, end int
+	previous   int // the offset of the instruction listed before start, or -1
+}
+
+const (
+	runBytes = 16 << 10
+
+	// focusContext is how many instructions are listed on each side of an address.
+	focusContext = 5
+)
 
 func (l *listing) prepare() {
-	l.decoded = make([]isa.Instruction, 0, len(l.Code)/12)
+	l.runs = []run{{listing: l, previous: -1}}
+	var around []int // the starts of the instructions near the focus
 	for in := range instructions(l.program.platform, l.Code) {
-		l.decoded = append(l.decoded, in)
-		if l.program.platform != 0 && in.IsBranch() {
+		current := &l.runs[len(l.runs)-1]
+		l.end = in.Offset + len(in.Bits)
+		switch {
+		case l.focus < 0:
+			if current.end = l.end; current.end-current.start >= runBytes {
+				l.runs = append(l.runs, run{l, l.end, l.end, in.Offset})
+			}
+		case in.Offset <= l.focus:
+			around = append(around[max(0, len(around)-focusContext):], in.Offset)
+			current.start, current.end = around[0], l.end
+		case len(around) <= 2*focusContext:
+			around, current.end = append(around, in.Offset), l.end
+		}
+		if in.IsBranch() && l.program.platform != 0 {
 			l.targets = slices.AppendSeq(l.targets, in.Targets())
 		}
 	}
 	slices.Sort(l.targets)
 	l.targets = slices.Compact(l.targets)
-	l.end = len(l.decoded)
-	if l.focus >= 0 {
-		at := sort.Search(l.end, func(i int) bool { return l.decoded[i].Offset > l.focus }) - 1
-		l.start, l.end = max(0, at-focusContext), min(l.end, at+focusContext+1)
-	}
 	l.digits = max(4, (bits.Len64(l.base+uint64(len(l.Code)))+3)/4)
 }
 
@@ -79,30 +98,26 @@ func (l *listing) appendHeading(dst []byte) []byte {
 	return l.style.line(dst, dim, "// "+strings.Join(facts, ", "))
 }
 
-// appendRun appends some of the instructions. Runs are independent, and in order make the listing.
-func (l *listing) appendRun(dst []byte, start, end int) []byte {
-	if start == l.start {
+func (r run) appendTo(dst []byte) []byte {
+	l, from := r.listing, uint64(r.start)
+	if r.previous < 0 {
 		dst = l.appendHeading(dst)
 	}
-	if start == end {
-		return dst
-	}
-	from := uint64(l.decoded[start].Offset)
 	labels, relocations := l.program.labels[l.Section], l.program.relocations[l.Section]
 	firstLabel := sort.Search(len(labels), func(i int) bool { return labels[i].offset >= from })
-	if start == l.start && start > 0 {
+	if r.previous < 0 && r.start > 0 {
 		dst = l.appendEnclosing(dst, labels[:firstLabel], from)
 	}
 	labels = labels[firstLabel:]
 	relocations = relocations[sort.Search(len(relocations), func(i int) bool { return relocations[i].Offset >= from }):]
-	targets := l.targets[sort.SearchInts(l.targets, int(from)):]
+	targets := l.targets[sort.SearchInts(l.targets, r.start):]
 	var line, call position
-	if l.source != nil && start > l.start {
-		before := l.decoded[start-1].Offset
-		line, call = positionAt(l.source.lines, before), positionAt(l.source.calls, before)
+	if l.source != nil && r.previous >= 0 {
+		line, call = positionAt(l.source.lines, r.previous), positionAt(l.source.calls, r.previous)
 	}
-	for _, in := range l.decoded[start:end] {
-		next := in.Offset + len(in.Bits)
+	for next := r.start; next < r.end; {
+		in := l.program.platform.InstructionAt(l.Code, next)
+		next += len(in.Bits)
 		for ; len(labels) > 0 && labels[0].offset < uint64(next); labels = labels[1:] {
 			dst = l.style.named(dst, cyan, "<", demangled(labels[0].Name), ">:")
 		}
@@ -120,7 +135,10 @@ func (l *listing) appendRun(dst []byte, start, end int) []byte {
 		}
 		dst, relocations = l.appendInstruction(dst, in, relocations[:count]), relocations[count:]
 	}
-	if last := l.decoded[end-1]; end == len(l.decoded) && len(targets) > 0 && targets[0] == last.Offset+len(last.Bits) {
+	if l.focus >= l.end {
+		dst = l.style.line(dst, alarm, fmt.Sprintf("=> %#x is in the zeros after the code", l.base+uint64(l.focus)))
+	}
+	if r.start < r.end && r.end == l.end && len(targets) > 0 && targets[0] == l.end {
 		dst = l.appendTarget(dst, targets[0])
 	}
 	return dst
@@ -165,14 +183,14 @@ func (l *listing) appendInstruction(dst []byte, in isa.Instruction, relocations 
 		if l.focus >= 0 {
 			indent += len("=> ")
 		}
-		dst = l.style.appendAssembly(dst[:start], string(dst[start:]), indent)
+		dst = l.style.appendAssembly(dst[:start], string(dst[start:]), indent, 0 < l.style.Width && l.style.Width < wideTerminal)
 	}
 	return append(dst, '\n')
 }
 
 // appendAssembly fits an instruction, which starts at the given column, to a terminal. Nothing of it
-// is dropped: it loses its padding, and then goes on in further lines.
-func (s Style) appendAssembly(dst []byte, text string, column int) []byte {
+// is dropped: it loses its padding, if isTight, and then goes on in further lines.
+func (s Style) appendAssembly(dst []byte, text string, column int, isTight bool) []byte {
 	const predicateWidth = 4
 	code, comment, hasComment := strings.Cut(text, "//")
 	indent := column + predicateWidth + 2
@@ -184,7 +202,7 @@ func (s Style) appendAssembly(dst []byte, text string, column int) []byte {
 		}
 		dst, column = s.paint(dst, c, text), column+width(text)
 	}
-	if words := strings.Fields(code); s.Width > 0 && s.Width < wideTerminal && len(words) > 0 {
+	if words := strings.Fields(code); isTight && len(words) > 0 {
 		predicate := ""
 		if strings.HasPrefix(words[0], "(") {
 			predicate, words = words[0], words[1:]
@@ -211,7 +229,8 @@ func (l *listing) appendSource(dst []byte, line, call, newLine, newCall position
 		return dst
 	}
 	isInlined := newCall.line != 0 && newCall.file != newLine.file
-	if isInlined && (newCall != call || line.line == 0 || line.file == newCall.file) {
+	wasInlined := call.line != 0 && call.file != line.file
+	if isInlined && (!wasInlined || call != newCall || line.line == 0) && line != newCall {
 		dst = l.appendPosition(dst, "// ", newCall)
 	}
 	if isInlined {
@@ -230,7 +249,7 @@ func (l *listing) appendPosition(dst []byte, lead string, at position) []byte {
 		text += "  " + source
 	}
 	if runes := []rune(text); l.style.Width > 0 && len(runes) > l.style.Width {
-		text = string(runes[:l.style.Width-1]) + "…"
+		text = string(runes[:l.style.Width-1]) + ellipsis
 	}
 	return append(l.style.paint(dst, green, text), '\n')
 }

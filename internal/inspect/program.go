@@ -29,6 +29,9 @@ type program struct {
 	// kernels has those that were asked for, and the placeholder if it holds functions.
 	kernels []*kernel
 
+	// isLeftOut marks, by section, the code of kernels that Options.Kernel does not match.
+	isLeftOut []bool
+
 	// By section, in order of offset.
 	labels      map[int][]label
 	relocations map[int][]elfobj.Relocation
@@ -55,7 +58,7 @@ func (k *kernel) isPlaceholder() bool { return k.Name == zebin.PlaceholderKernel
 func instructions(platform isa.Platform, code []byte) iter.Seq[isa.Instruction] {
 	end := len(bytes.TrimRight(code, "\x00"))
 	return func(yield func(isa.Instruction) bool) {
-		for in := range cmp.Or(platform, isa.XeLP).Instructions(code) {
+		for in := range platform.Instructions(code) {
 			if in.Offset >= end || !yield(in) {
 				return
 			}
@@ -90,9 +93,11 @@ func decode(p *part, options *Options) (*program, error) {
 		metadata[meta.Name] = &prog.info.Kernels[i]
 	}
 	barriers := prog.functionBarriers()
+	prog.isLeftOut = make([]bool, len(f.Sections))
 	for _, code := range f.Kernels() {
 		k := &kernel{Kernel: code, shown: demangled(code.Name), meta: metadata[code.Name]}
 		if !prog.isWanted(k, options) {
+			prog.isLeftOut[code.Section] = options.Kernel != nil
 			continue
 		}
 		if k.meta == nil {
@@ -135,6 +140,14 @@ func (p *program) readTables() (err error) {
 		slices.SortStableFunc(relocations, func(a, b elfobj.Relocation) int { return cmp.Compare(a.Offset, b.Offset) })
 	}
 	return nil
+}
+
+func (p *program) kernelNames(yield func(string) bool) {
+	for _, k := range p.kernels {
+		if !yield(k.shown) {
+			return
+		}
+	}
 }
 
 // address returns where a section starts: 0, except in a debug ELF file.

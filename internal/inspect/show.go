@@ -28,7 +28,8 @@ type ShowOptions struct {
 // It lists what it can of a damaged file, and then returns the faults.
 func Show(w io.Writer, source Source, options ShowOptions) error {
 	r := newReader(&source, &options.Options)
-	printer := &printer{w: w, reader: r, sources: &sourceFiles{read: options.ReadSource}}
+	printer := &printer{w: w, reader: r}
+	sources := &sourceFiles{read: options.ReadSource}
 	type result struct {
 		listings []*listing
 		warning  string
@@ -39,7 +40,7 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 	err := r.eachBatch(func(images []*image) error {
 		return eachProgram(r, images,
 			func(p *program) (found result, _ error) {
-				found.listings = listingsOf(p, &options, printer.sources)
+				found.listings = listingsOf(p, &options, sources)
 				if p.platform == 0 && len(p.kernels) > 0 {
 					found.warning = fmt.Sprintf("the instruction set of %s is not known, so code is shown as bytes", p.file.Target)
 				}
@@ -85,8 +86,9 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 
 func listingsOf(p *program, options *ShowOptions, sources *sourceFiles) []*listing {
 	var listings []*listing
+	style := options.Style.among(p.kernelNames)
 	for _, k := range p.kernels {
-		l := &listing{kernel: k, program: p, style: options.Style, sources: sources, base: p.address(k.Section), focus: -1}
+		l := &listing{kernel: k, program: p, style: style, sources: sources, base: p.address(k.Section), focus: -1}
 		if options.Address != nil {
 			offset := *options.Address - l.base
 			if debugelf.IsAbsolute(p.file) {
@@ -105,9 +107,8 @@ func listingsOf(p *program, options *ShowOptions, sources *sourceFiles) []*listi
 
 // printer renders listings on all processors, and writes them in order.
 type printer struct {
-	w       io.Writer
-	reader  *reader
-	sources *sourceFiles
+	w      io.Writer
+	reader *reader
 
 	pending     []*listing
 	pendingSize int
@@ -116,10 +117,7 @@ type printer struct {
 }
 
 // Text is ten times the size of its code, so less is rendered at once than is decoded.
-const (
-	printBytes        = 512 << 10
-	chunkInstructions = 2048
-)
+const printBytes = 256 << 10
 
 func (p *printer) add(listings []*listing) error {
 	for _, l := range listings {
@@ -133,28 +131,19 @@ func (p *printer) add(listings []*listing) error {
 	return nil
 }
 
-// chunk is a run of a listing's instructions.
-type chunk struct {
-	*listing
-	start, end int
-}
-
 func (p *printer) flush() error {
 	if err := parallel.For(len(p.pending), func(i int) error { p.pending[i].prepare(); return nil }); err != nil {
 		return err
 	}
-	var chunks []chunk
+	var runs []run
 	for _, l := range p.pending {
 		l.isFirst, p.hasWritten = !p.hasWritten, true
-		for start := l.start; start < l.end || start == l.start; start += chunkInstructions {
-			chunks = append(chunks, chunk{l, start, min(start+chunkInstructions, l.end)})
-		}
+		runs = append(runs, l.runs...)
 	}
-	const instructionSize = 16
-	for group := range batches(chunks, printBytes, func(c chunk) int { return (c.end - c.start) * instructionSize }) {
+	for group := range batches(runs, printBytes, func(r run) int { return r.end - r.start }) {
 		p.buffers = slices.Grow(p.buffers[:0], len(group))[:len(group)]
 		err := parallel.For(len(group), func(i int) error {
-			p.buffers[i] = group[i].appendRun(p.buffers[i][:0], group[i].start, group[i].end)
+			p.buffers[i] = group[i].appendTo(p.buffers[i][:0])
 			return nil
 		})
 		for _, text := range p.buffers {
@@ -166,13 +155,8 @@ func (p *printer) flush() error {
 		if err != nil {
 			return err
 		}
-	}
-	for _, l := range p.pending {
-		l.decoded = nil
-	}
-	if len(p.pending) > 0 {
-		last := p.pending[len(p.pending)-1]
-		p.reader.progress(last.program.offset+int(last.program.file.Sections[last.Section].Offset), p.reader.source.Size)
+		last := group[len(group)-1]
+		p.reader.progress(last.program.offset+int(last.program.file.Sections[last.Section].Offset)+last.end, p.reader.source.Size)
 	}
 	clear(p.pending)
 	p.pending, p.pendingSize = p.pending[:0], 0

@@ -1,10 +1,8 @@
 package inspect
 
 import (
+	"iter"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"github.com/gocloc/gocloc/internal/printable"
 )
@@ -13,6 +11,16 @@ import (
 type Style struct {
 	Color bool
 	Width int // in columns, or 0
+
+	names *abbreviator
+}
+
+// among returns a style that keeps the given names apart when it shortens them.
+func (s Style) among(names iter.Seq[string]) Style {
+	if s.Width > 0 {
+		s.names = newAbbreviator(names)
+	}
+	return s
 }
 
 // color is the escape sequence that turns a colour on.
@@ -56,9 +64,17 @@ func (s Style) line(dst []byte, c color, text string) []byte {
 func (s Style) named(dst []byte, c color, before, name, after string) []byte {
 	before, name, after = printable.String(before), printable.String(name), printable.String(after)
 	if s.Width > 0 {
-		name = shorten(name, max(minNameWidth, s.Width-width(before)-width(after)))
+		name = s.names.fit(name, max(minNameWidth, s.Width-width(before)-width(after)))
 	}
 	return append(s.paint(dst, c, before+name+after), '\n')
+}
+
+// file appends a line in bold, in which only the path is shortened to fit.
+func (s Style) file(dst []byte, before, path, after string) []byte {
+	if path = printable.String(path); s.Width > 0 {
+		path = fitPath(path, max(minNameWidth, s.Width-width(before)-width(after)))
+	}
+	return s.line(dst, bold, before+path+after)
 }
 
 // list appends items after a lead, with commas, and wraps between them.
@@ -75,10 +91,7 @@ func (s Style) wrap(dst []byte, lead string, items []string, separator string) [
 	dst = append(dst, lead...)
 	column := len(lead)
 	for i, item := range items {
-		if item = printable.String(item); s.Width > 0 {
-			item = shorten(item, max(minNameWidth, s.Width-len(lead)-1))
-		}
-		if i < len(items)-1 {
+		if item = printable.String(item); i < len(items)-1 {
 			item += separator
 		}
 		switch {
@@ -98,34 +111,4 @@ func pad(dst []byte, spaces int) []byte {
 		dst = append(dst, ' ')
 	}
 	return dst
-}
-
-const minNameWidth = 12
-
-func width(text string) int { return utf8.RuneCountInString(text) }
-
-// shorten cuts the middle out of text, since templates differ at both ends.
-func shorten(text string, columns int) string {
-	if width(text) <= columns {
-		return text
-	}
-	runes := []rune(text)
-	tail := (columns - 1) / 2
-	return string(runes[:columns-1-tail]) + "…" + string(runes[len(runes)-tail:])
-}
-
-const typeNamePrefix = "typeinfo name for "
-
-// demangled returns a C++ name as the source spells it, and any other name as it is. SYCL names a
-// kernel by the type information of a class, of which only the class is kept.
-func demangled(name string) string {
-	const longest, log2LongestResult = 4096, 14 // the demangler's time grows faster than its input
-	if len(name) > longest || !strings.HasPrefix(name, "_Z") {
-		return name
-	}
-	text, err := demangle.ToString(name, demangle.NoRust, demangle.MaxLength(log2LongestResult))
-	if err != nil || len(text) >= 1<<log2LongestResult {
-		return name
-	}
-	return strings.TrimPrefix(text, typeNamePrefix)
 }

@@ -1,6 +1,10 @@
 package inspect
 
-import "github.com/gocloc/gocloc/internal/printable"
+import (
+	"slices"
+
+	"github.com/gocloc/gocloc/internal/printable"
+)
 
 // column describes a column of a table.
 type column struct {
@@ -17,7 +21,7 @@ type cell struct {
 	color color
 }
 
-// table aligns rows. It asks for each row twice, to measure and to write, and so holds none.
+// table aligns rows. It asks for each row more than once, and so holds none.
 type table struct {
 	indent  int
 	columns []column
@@ -26,12 +30,20 @@ type table struct {
 }
 
 // maxPadded is the widest that a column grows. A longer name moves the rest of its own row, in a pipe.
-const maxPadded = 72
+const maxPadded = 160
 
 // write hands over the lines of the table, a few at a time.
 func (t *table) write(style Style, emit func([]byte) error) error {
 	widths, gap := t.measure(style)
 	cells := make([]cell, len(t.columns))
+	style = style.among(func(yield func(string) bool) {
+		name := slices.IndexFunc(t.columns, func(c column) bool { return c.isName })
+		for i := 0; i < t.rows && name >= 0; i++ {
+			if t.fill(i, cells); width(cells[name].text) > widths[name] && !yield(cells[name].text) {
+				return
+			}
+		}
+	})
 	for i, c := range t.columns {
 		cells[i] = cell{c.title, bold}
 	}
@@ -43,7 +55,7 @@ func (t *table) write(style Style, emit func([]byte) error) error {
 		owed := t.indent // spaces are written only before text, so that no line ends in them
 		for j, c := range cells {
 			if t.columns[j].isName && style.Width > 0 {
-				c.text = shorten(c.text, widths[j])
+				c.text = style.names.fit(c.text, widths[j])
 			}
 			slack := max(0, widths[j]-width(c.text))
 			if t.columns[j].isNumber {
@@ -96,10 +108,11 @@ func (t *table) measure(style Style) (widths []int, gap int) {
 			others += widths[j]
 		}
 	}
+	const ampleName = 48
 	gap = 2
 	if name >= 0 {
 		room := func() int { return style.Width - others - gap*(len(widths)-1) }
-		if room() < min(widths[name], 2*maxPadded/3) {
+		if room() < min(widths[name], ampleName) {
 			gap = 1
 		}
 		widths[name] = min(widths[name], max(room(), minNameWidth))

@@ -45,6 +45,7 @@ func (p *part) appendTitle(dst []byte, style Style, lead, what string) []byte {
 
 func appendDetails(dst []byte, p *program, style Style) []byte {
 	d := detailsOf(p, findingsOf(p).rows)
+	style = style.among(p.kernelNames)
 	dst = p.appendTitle(append(dst, '\n'), style, "", fmt.Sprintf("zebin for %s, %d bytes", p.file.Target, len(p.data)))
 	if d.BuildOptions != "" {
 		dst = style.words(dst, "  build options: ", d.BuildOptions)
