@@ -157,6 +157,7 @@ func TestMergeErrors(t *testing.T) {
 		{inputs(t, "wrapper | generic_ir=constants"), nil, `two different fallbacks: in0 and in1 (member "generic_ir")`},
 		{inputs(t, "pvc | pvc+family"), func(err error) bool { return errors.Is(err, concat.ErrNoConfig) }, "in1: the zebin has no product-config note"},
 		{inputs(t, "junk"), func(err error) bool { return errors.Is(err, concat.ErrUnsupported) }, "in0: cannot be merged"},
+		{inputs(t, "executable"), nil, "compile with --format zebin"},
 		{inputs(t, "cut"), nil, "in0: damaged ELF file"},
 		{[]concat.Input{{Name: "cut.ar", Data: cutHeader}}, func(err error) bool { return errors.As(err, new(*fatbin.FormatError)) }, "ends 30 bytes into a member's header"},
 	} {

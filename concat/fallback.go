@@ -166,7 +166,7 @@ func (m *merger) derivedFallback(needs []need) (*binary, error) {
 			same = slices.Equal(kernelNames(b.content), seedKernels)
 		}
 		if !same {
-			m.warnf(noFallback+"%v and %v are not builds of one program; -generic-ir can name one", seed.source, b.source)
+			m.warnf(noFallback+"%v and %v are not builds of one program: their SPIR-V or kernels differ; -generic-ir can name one", seed.source, b.source)
 			return nil, nil
 		}
 	}

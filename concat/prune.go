@@ -131,11 +131,14 @@ func (p *pruner) keepFrom(candidates []*fatbin.Candidate) {
 			p.refusal = cmp.Or(p.refusal, c.Err)
 		} else {
 			p.served[s.Device.IP] = true
-			if c.Load == fatbin.Native || !p.fallbackEquals(c.IR) {
+			if c.Load == fatbin.Native || c.Image.Zebin == nil || !p.fallbackEquals(c.IR) {
 				p.keep[c.From.Member] = true
 			}
 		}
 		p.keepSteppings(s.Device, candidates)
+		if s.Device.Legacy {
+			p.keepPatchTokens(s.Device, choices[i].Tried)
+		}
 	}
 	// Dropping a member can uncover one that it hid. Where that changes a choice, what was tried stays.
 	for again := true; again; {
@@ -167,6 +170,16 @@ func (p *pruner) keepSteppings(d device.Device, candidates []*fatbin.Candidate) 
 			if z := c.Content().Zebin; z != nil && z.Fits(d) {
 				p.keep[c.Member] = true
 			}
+		}
+	}
+}
+
+// keepPatchTokens keeps the OpenCL ELF files that a legacy device finds. Its own driver loads the
+// code in them, which today's ignores.
+func (p *pruner) keepPatchTokens(d device.Device, tried []fatbin.Attempt) {
+	for _, attempt := range tried {
+		if c := attempt.Candidate.Content(); c.Zebin == nil && c.Archive == nil && c.Err == nil && attempt.Prefix != fatbin.GenericIR {
+			p.keep[attempt.Candidate.Member], p.served[d.IP] = true, true
 		}
 	}
 }

@@ -27,6 +27,8 @@ func TestPrune(t *testing.T) {
 		{"64.pvc.47=pvc+other 64.pvc.3=12.60.3 64.12.60.7=pvc", "pvc", "64.pvc.47=pvc+other 64.12.60.7=pvc", ""},
 		{"32.12.60.7=pvc 32.bmg=bmg 64.pvc=pvc", "pvc", "32.12.60.7=pvc 64.pvc=pvc", ""},
 		{"12.60.7=pvc 20.1.0=bmg", "pvc", "64.12.60.7=pvc", ""},
+		{"64.9.0.9=executable 64.9.1.9=executable", "skl", "64.9.0.9=executable", ""},
+		{"64.pvc=wrapper generic_ir=wrapper", "pvc", "64.pvc=wrapper generic_ir=wrapper", ""},
 		{"bmg", "lnl,pvc", "bmg", "pvc"},
 	} {
 		devices, _ := device.Parse(tt.devices)

@@ -110,6 +110,9 @@ func openImages(path string) ([]concat.Input, error) {
 		if image.Place != "" {
 			name += " (image " + image.Place + ")"
 		}
+		if image.Kind == input.Bitcode || image.Kind == input.PatchToken {
+			return nil, fmt.Errorf("%s: %v: today's driver takes no such member of a fat binary", name, image.Kind)
+		}
 		images = append(images, concat.Input{Name: name, Data: image.Data})
 	}
 	return images, nil

@@ -2,6 +2,7 @@
 package fattest
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
@@ -43,7 +44,8 @@ func Device(tb testing.TB, name string) device.Device {
 //	+family     it has no product-config note
 //
 // The rest are "spirv", "wrapper" and "constants" (a generic_ir member without and with
-// specialisation constants), "junk", "cut" (half a zebin) and "nested" (an archive for pvc).
+// specialisation constants), "executable" (an OpenCL ELF file of patch tokens), "junk", "cut" (half
+// a zebin) and "nested" (an archive for pvc).
 func Payload(tb testing.TB, word string) []byte {
 	tb.Helper()
 	ir := fatbin.IR{Module: peer.Fixture(tb, "tiny.spv"), Options: []byte("-w -cl-std=CL2.0")}
@@ -55,6 +57,12 @@ func Payload(tb testing.TB, word string) []byte {
 		fallthrough
 	case "wrapper":
 		data, err := ir.Wrap()
+		check(tb, err)
+		return data
+	case "executable":
+		f := elfobj.New(elf.ELFCLASS64, 0xff04, elf.EM_NONE)
+		f.Add(elfobj.Section{Name: "Intel(R) OpenCL Device Binary", Type: 0xff000005, Data: []byte("CTNI")})
+		data, err := elfenc.Encode(f)
 		check(tb, err)
 		return data
 	case "junk":
