@@ -168,12 +168,12 @@ func readDecimal(field string) (uint64, bool) {
 
 // bsdNameLength reads a name field such as "#1/20", which says that the name opens the member's data.
 func bsdNameLength(field string) (int, bool) {
-	digits, ok := strings.CutPrefix(field, bsdPrefix)
-	if !ok {
-		return 0, false
+	if digits, ok := strings.CutPrefix(field, bsdPrefix); ok {
+		if n, err := strconv.ParseUint(digits, 10, 30); err == nil {
+			return int(n), true
+		}
 	}
-	n, err := strconv.ParseUint(digits, 10, 30)
-	return int(n), err == nil
+	return 0, false
 }
 
 // readName resolves the name in a header, which in a BSD archive includes the long name.

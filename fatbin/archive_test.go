@@ -62,6 +62,7 @@ var dialects = []struct {
 		want: "index / 4; index / 4; names // 23; index /<ECSYMBOLS>/ 0; file a_rather_long_name.obj 2"},
 	{name: "real members named like padding", data: archiveOf(raw("pad_0/", "  "), raw("pad_1/", "ab"), raw("pad_x/", "  ")),
 		want: "padding pad_0 2; file pad_1 2; file pad_x 2"},
+	{name: "name that only looks like BSD's", data: archiveOf(raw("#1/1000000000000", "")), want: "file #1/1000000000000 0"},
 	{name: "no last pad byte", data: bytes.TrimSuffix(archiveOf(raw("a/", "b")), []byte("\n")), want: "file a 1"},
 	{name: "rounded up", data: archiveOf(raw("a/", "bc"), "\x00\x00"), want: "file a 2"},
 	{name: "cut in a header", data: archiveOf(raw("a/", "bc"), raw("d/", "")[:30]), want: "file a 2", damaged: true},
