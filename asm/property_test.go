@@ -2,7 +2,6 @@ package asm_test
 
 import (
 	"bytes"
-	"debug/elf"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gocloc/gocloc/disasm"
+	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/internal/peer"
 	"github.com/gocloc/gocloc/internal/platform"
 	"github.com/gocloc/gocloc/isa"
@@ -131,12 +131,12 @@ func checkRelocations(t *testing.T, before, after parsed, layouts map[int]layout
 				want.Offset += uint64(moved - start)
 			}
 			symbol := before.symbols[want.Symbol]
-			if l, edited := layouts[int(symbol.Section)]; edited && want.Addend != 0 && before.Sections[table.Section].Type == elf.SHT_RELA {
-				if target, isPlace := l.place[int(symbol.Value)+int(want.Addend)]; isPlace {
-					want.Addend = int64(target - l.place[int(symbol.Value)])
-				} else {
-					want.Addend = got.Addend
-				}
+			base := int(symbol.Section)
+			if strings.HasPrefix(symbol.Name, zebin.TextPrefix) { // as in DWARF
+				base = slices.IndexFunc(before.Sections, func(s elfobj.Section) bool { return s.Name == symbol.Name })
+			}
+			if l, edited := layouts[base]; edited && want.Addend != 0 {
+				want.Addend = int64(l.place[int(symbol.Value)+int(want.Addend)] - l.place[int(symbol.Value)])
 			}
 			if got != want {
 				t.Errorf("%s has %+v, want %+v", before.Sections[table.Section].Name, got, want)

@@ -17,9 +17,13 @@ func commonFlags() []cli.Flag {
 	}
 }
 
-// singleDash spells a flag in help as ocloc does. Two dashes work too.
-func singleDash(names []string, placeholder string) string {
-	return strings.TrimSpace("-" + strings.Join(names, ", -") + " " + placeholder)
+// withOneDash makes help spell a flag once, and as ocloc does. Two dashes work too.
+func withOneDash(usual cli.FlagStringFunc) cli.FlagStringFunc {
+	return func(flag cli.Flag) string {
+		names, usage, _ := strings.Cut(usual(flag), "\t")
+		names, _, _ = strings.Cut(names, " [ ")
+		return strings.ReplaceAll(names, "--", "-") + "\t" + usage
+	}
 }
 
 // quiet reports whether -q was given, before or after the command's name.

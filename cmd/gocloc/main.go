@@ -16,6 +16,7 @@ import (
 )
 
 func main() {
+	cli.FlagStringer = withOneDash(cli.FlagStringer)
 	app := newApp()
 	err := mapped.Guard(func() error {
 		if isForOcloc(app, os.Args) {
@@ -28,7 +29,6 @@ func main() {
 }
 
 func newApp() *cli.App {
-	cli.FlagNamePrefixer = singleDash
 	app := &cli.App{
 		Name:      "gocloc",
 		Usage:     "take apart, rebuild, merge, check and inspect Intel GPU binaries",

@@ -63,7 +63,7 @@ func (b *Binary) References() *References {
 			r := &b.Parts[table].Relocations[i]
 			add(b.TargetOf(table), Relocated, r.Offset, table, i)
 			if s, addend := &b.Symbols[r.Symbol], b.AddendOf(table, i); addend != 0 {
-				add(b.SectionOf(s), Addend, b.offsetOf(s)+uint64(addend), table, i)
+				add(b.baseOf(s), Addend, b.offsetOf(s)+uint64(addend), table, i)
 			}
 		}
 	}
@@ -89,9 +89,19 @@ func (b *Binary) IsDebugTable(index int) bool {
 	return strings.HasPrefix(b.ELF.Sections[b.TargetOf(index)].Name, zebin.DebugPrefix)
 }
 
+// baseOf returns the section from which a symbol's value counts. The compiler's DWARF refers to code
+// through symbols that lie in a .debug_ section and bear the name of the code's.
+func (b *Binary) baseOf(s *elfobj.Symbol) int {
+	section := b.SectionOf(s)
+	if strings.HasPrefix(s.Name, zebin.TextPrefix) && strings.HasPrefix(b.ELF.Sections[section].Name, zebin.DebugPrefix) {
+		return b.indexOfName[s.Name]
+	}
+	return section
+}
+
 func (b *Binary) offsetOf(s *elfobj.Symbol) uint64 {
 	if b.IsLinked() {
-		return s.Value - b.ELF.Sections[b.SectionOf(s)].Addr
+		return s.Value - b.ELF.Sections[b.baseOf(s)].Addr
 	}
 	return s.Value
 }
