@@ -29,7 +29,7 @@ const (
 func (w *walker) measureFrame(data []byte) (f frame, ok bool) {
 	const runLength, compressed, reserved, checksumSize = 1, 2, 3, 4
 	var header zstd.Header
-	if header.Decode(data) != nil || header.DictionaryID != 0 {
+	if !hasMagic(data, zstdMagic) || header.Decode(data) != nil || header.DictionaryID != 0 {
 		return f, false
 	}
 	f.size, f.content = header.HeaderSize, header.FrameContentSize

@@ -113,6 +113,9 @@ type origin struct {
 	member        string
 	offset, depth int
 	compressed    bool
+
+	// isPromised marks bytes that the host's own table lists as an image for Intel's GPUs.
+	isPromised bool
 }
 
 // at returns the origin of the bytes that start n further on.
@@ -161,9 +164,11 @@ func (w *walker) refuse(format string, args ...any) {
 
 // visit takes bytes whose extent is known.
 func (w *walker) visit(data []byte, from origin) {
-	switch kind := KindOf(data); kind {
-	case Host, Unknown:
-		from.depth++
+	switch kind := KindOf(data); {
+	case kind == Unknown && from.isPromised:
+		w.damaged(from, errors.New("a listed image has no known format"))
+	case kind == Host || kind == Unknown:
+		from.depth, from.isPromised = from.depth+1, false
 		w.host(data, from)
 	default:
 		w.emit(kind, data, from)

@@ -66,8 +66,19 @@ func KindOf(data []byte) Kind {
 		return Host
 	case kind == Host && zebin.Is(data):
 		return Zebin
+	case kind == Zebin && isOpenMPContainer(data):
+		return Host
 	}
 	return kind
+}
+
+// isOpenMPContainer recognises the ELF file around OpenMP's images, which can claim the GPU's machine.
+func isOpenMPContainer(data []byte) bool {
+	if header, _ := elfdec.Header(data); header.Type != elf.ET_DYN && header.Type != elf.ET_NONE {
+		return false
+	}
+	f, err := elfdec.Decode(data)
+	return err == nil && f.Section(".note.inteloneompoffload") != nil
 }
 
 // sniff tells the kind from the first bytes alone.

@@ -2,7 +2,6 @@ package input
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -31,26 +30,23 @@ func (w *walker) takeListed(data []byte, size uint64, section string, from origi
 	if size == 0 {
 		return 0
 	}
-	if hasMagic(data, zstdMagic) { // the listed size is that of the content
-		frame, ok := w.measureFrame(data)
-		if !ok {
-			w.damaged(from, fmt.Errorf("%w: the zstd frame of an image is cut short or malformed", ErrCompression))
-			return len(zstdMagic)
-		}
-		w.expand(data[:frame.size], frame, from)
-		return frame.size
-	}
-	if size > uint64(len(data)) {
+	// Other sections list code for processors and for other makers' GPUs.
+	from.isPromised = strings.HasSuffix(section, "spir64") || strings.HasSuffix(section, "spir64_gen")
+	stored := int(min(size, uint64(len(data))))
+	switch frame, isFrame := w.measureFrame(data); {
+	case isFrame: // the listed size is that of the content
+		stored = frame.size
+		w.expand(data[:stored], frame, from)
+	case hasMagic(data, zstdMagic):
+		stored = magicSize
+		w.damaged(from, fmt.Errorf("%w: the zstd frame of an image is cut short or malformed", ErrCompression))
+	case size > uint64(len(data)):
+		stored = 0 // the scan may still measure it
 		w.damaged(from, fmt.Errorf("an image is listed with %d bytes, but its section ends after %d", size, len(data)))
-		return 1
+	default:
+		w.visit(data[:stored], from)
 	}
-	isForGPU := strings.HasSuffix(section, "spir64") || strings.HasSuffix(section, "spir64_gen")
-	if isForGPU && KindOf(data[:size]) == Unknown {
-		w.damaged(from, errors.New("a listed image has no known format"))
-	} else {
-		w.visit(data[:size], from)
-	}
-	return int(size)
+	return stored
 }
 
 // scan takes every image in bytes of unknown structure.

@@ -21,7 +21,7 @@ type piece struct {
 // Names are unique and safe on any system. Write is called from many goroutines.
 func Extract(source Source, options Options, write func(name string, data []byte) error) ([]string, error) {
 	r := newReader(&source, &options)
-	r.onlyPicked = true
+	r.isCopying = true
 	var names []string
 	err := r.eachBatch(func(images []*image) error {
 		var pieces []piece

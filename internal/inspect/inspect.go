@@ -77,8 +77,8 @@ type reader struct {
 	*Options
 	source *Source
 
-	// onlyPicked leaves out zebins that fit a device but that the driver would not find.
-	onlyPicked bool
+	// isCopying is for extraction. It leaves out zebins that fit a device but that the driver would not find.
+	isCopying bool
 
 	images     input.Tally
 	parts      input.Tally
@@ -153,7 +153,7 @@ func (r *reader) eachBatch(use func([]*image) error) error {
 	var batch []*image
 	var size, number int
 	flush := func() error {
-		if err := parallel.For(len(batch), func(i int) error { batch[i].split(r.Devices, r.onlyPicked); return nil }); err != nil {
+		if err := parallel.For(len(batch), func(i int) error { batch[i].split(r.Devices, r.isCopying); return nil }); err != nil {
 			return err
 		}
 		for _, im := range batch {
@@ -182,8 +182,14 @@ func (r *reader) eachBatch(use func([]*image) error) error {
 
 func (r *reader) record(im *image) {
 	r.images[im.Kind]++
-	for _, err := range im.faults {
-		r.fault(im.where(), err)
+	isSplit := im.Place != "" || im.archive != nil && len(im.archive.Damage()) == 0
+	for i, err := range im.faults {
+		switch {
+		case !r.isCopying || len(r.Devices) > 0 || !isSplit:
+			r.fault(im.where(), err)
+		case i < maxFaults: // the damage is inside what is copied, which someone may want to study
+			r.warn(r.source, "%s", joinWords(": ", im.where(), err.Error()))
+		}
 	}
 	for _, warning := range im.warnings {
 		r.warn(r.source, "%s", joinWords(": ", im.where(), warning))

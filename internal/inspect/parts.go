@@ -112,6 +112,7 @@ func (im *image) addMembers(member string, data []byte, offset, depth int) {
 	}
 	if err != nil {
 		im.fault(member, err)
+		im.addPart(member, input.Unknown, data, offset, nil)
 		return
 	}
 	if depth == 0 {
@@ -137,6 +138,7 @@ func (im *image) addModules(member string, data []byte, offset int) {
 	f, err := elfdec.Decode(data)
 	if err != nil {
 		im.fault(member, err)
+		im.addPart(member, input.Unknown, data, offset, nil)
 		return
 	}
 	count := len(im.parts)
@@ -156,12 +158,12 @@ func (im *image) addPart(member string, kind input.Kind, data []byte, offset int
 		p.offset += offset
 	}
 	if kind == input.Zebin {
-		f, err := zebin.Open(data)
-		if err != nil {
+		if f, err := zebin.Open(data); err == nil {
+			p.compat, p.hasSPIRV = f.Compat, len(f.SPIRV()) > 0
+		} else {
+			p.kind = input.Unknown
 			im.fault(member, err)
-			return
 		}
-		p.compat, p.hasSPIRV = f.Compat, len(f.SPIRV()) > 0
 	}
 	im.parts = append(im.parts, p)
 }
@@ -170,7 +172,7 @@ func (im *image) addPart(member string, kind input.Kind, data []byte, offset int
 // the driver's choice.
 func (im *image) pick(d device.Device) (*part, fatbin.Choice) {
 	if im.archive == nil {
-		if im.Kind == input.Zebin && len(im.parts) == 1 && im.parts[0].compat.Fits(d) {
+		if im.Kind == input.Zebin && im.parts[0].kind == input.Zebin && im.parts[0].compat.Fits(d) {
 			return im.parts[0], fatbin.Choice{}
 		}
 		return nil, fatbin.Choice{}

@@ -50,6 +50,7 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 				maps, err := p.sourceMaps()
 				if err != nil {
 					found.warning = fmt.Sprintf("source lines may be missing, as the DWARF is damaged: %v", err)
+					found.hasLines = true // or a second warning would blame the compiler's options
 				}
 				for _, l := range found.listings {
 					l.source = maps[l.Section]
