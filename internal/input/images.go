@@ -59,27 +59,28 @@ type Image struct {
 // Images yields the images of the file in order, one at a time. If there are none, it yields one error
 // that wraps ErrNoImage. After an error that wraps ErrDamaged, it goes on to the images that remain.
 // Errors do not name the file.
-func (f *File) Images() iter.Seq2[Image, error] { return images(f.Data, f.Kind, f.storedSize) }
+func (f *File) Images() iter.Seq2[Image, error] { return f.images }
 
 // Images is File.Images for bytes that are already decompressed.
-func Images(data []byte) iter.Seq2[Image, error] { return images(data, KindOf(data), len(data)) }
+func Images(data []byte) iter.Seq2[Image, error] {
+	return (&File{Data: data, Kind: KindOf(data), storedSize: len(data)}).images
+}
 
-func images(data []byte, kind Kind, storedSize int) iter.Seq2[Image, error] {
-	return func(yield func(Image, error) bool) {
-		switch kind {
-		case Unknown:
-			yield(Image{}, fmt.Errorf("%w in this %s", ErrNoImage, describeUnknown(data)))
-		case Host:
-			w := walker{yield: yield, expansion: mapped.MaxStream + MaxExpansion*int64(storedSize)}
-			defer w.frames.close()
-			w.allowSteps(len(data))
-			w.host(data, origin{})
-			if w.images == 0 && !w.failed {
-				yield(Image{}, fmt.Errorf("%w in this %s", ErrNoImage, kind))
-			}
-		default:
-			yield(Image{Kind: kind, Data: data}, nil)
+func (f *File) images(yield func(Image, error) bool) {
+	switch f.Kind {
+	case Unknown:
+		yield(Image{}, fmt.Errorf("%w in this %s", ErrNoImage, describeUnknown(f.Data)))
+	case Host:
+		w := walker{yield: yield, forget: f.forget, expansion: mapped.MaxStream + MaxExpansion*int64(f.storedSize)}
+		defer w.frames.close()
+		w.allowSteps(len(f.Data))
+		w.host(f.Data, origin{})
+		w.pass(len(f.Data) + 2*window)
+		if w.images == 0 && !w.failed {
+			yield(Image{}, fmt.Errorf("%w in this %s", ErrNoImage, f.Kind))
 		}
+	default:
+		yield(Image{Kind: f.Kind, Data: f.Data}, nil)
 	}
 }
 
@@ -101,9 +102,23 @@ type walker struct {
 	frames          frameDecoder
 	finder          *finder
 
+	forget    func(start, end int)
+	forgotten int
+
 	// What the search may still spend: bytes to decompress, and headers to read while measuring.
 	// False starts that share one long tail would otherwise make it quadratic.
 	expansion, steps int64
+}
+
+// window is how much of a large file stays in memory behind the search, for whoever reads the images.
+const window = 16 << 20
+
+// pass notes that the search has reached an offset in the file.
+func (w *walker) pass(offset int) {
+	if end := (offset - window) / window * window; w.forget != nil && end > w.forgotten {
+		w.forget(w.forgotten, end)
+		w.forgotten = end
+	}
 }
 
 func (w *walker) allowSteps(size int) { w.steps += int64(size) + 1<<10 }
@@ -133,6 +148,7 @@ func (w *walker) emit(kind Kind, data []byte, from origin) {
 	if w.stopped {
 		return
 	}
+	w.pass(from.offset)
 	place := fmt.Sprintf("%04d-", w.images)
 	if from.member != "" {
 		place += FileName(from.member) + "-"

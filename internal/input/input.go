@@ -23,32 +23,39 @@ type File struct {
 
 	storedSize int
 	free       func()
+
+	// forget, unless nil, lets go of the pages that hold a part of the file. They come back when read.
+	forget func(start, end int)
 }
 
 // Open opens a file or pipe, plain or compressed with zstd or gzip. Errors name the path.
 func Open(path string) (*File, error) {
-	stored, free, err := read(path)
+	f := &File{Path: path}
+	stored, err := f.read()
 	if err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err
 		}
 		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, err)
 	}
-	data, err := Decompress(stored)
-	if err != nil {
-		free()
+	if f.Data, err = Decompress(stored); err != nil {
+		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &File{Path: path, Data: data, Kind: KindOf(data), storedSize: len(stored), free: free}, nil
+	f.Kind, f.storedSize = KindOf(f.Data), len(stored)
+	return f, nil
 }
 
-func read(path string) (data []byte, free func(), err error) {
-	file, err := os.Open(path)
+func (f *File) read() (stored []byte, err error) {
+	file, err := os.Open(f.Path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer file.Close()
-	return mapped.Read(file)
+	if stored = f.mapLarge(file); stored == nil {
+		stored, f.free, err = mapped.Read(file)
+	}
+	return stored, err
 }
 
 // Close frees Data.

@@ -54,10 +54,12 @@ func (w *walker) scan(data []byte, from origin) {
 	if w.finder == nil {
 		w.finder = newFinder()
 	}
-	for next := 0; !w.stopped; {
-		start := w.finder.index(data, next)
+	for next := 0; next < len(data) && !w.stopped; {
+		w.pass(from.at(next).offset)
+		start := w.finder.index(data[:min(len(data), next+window+magicSize)], next)
 		if start < 0 {
-			return
+			next += window
+			continue
 		}
 		next = start + max(1, w.take(data[start:], from.at(start)))
 		if w.steps < 0 {

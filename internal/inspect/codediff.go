@@ -90,12 +90,12 @@ func codeOf(b *body, seed maphash.Seed, options *DiffOptions) lines {
 	l := lines{keys: make([]uint64, 0, cap(code))}
 	spell := func(dst []byte, line codeLine) []byte {
 		if line.isFunction {
-			return append(dst, "<"+printable.String(demangled(b.marks[line.firstMark].text))+">:"...)
+			return append(dst, "<"+printable.String(demangled(b.marks[line.firstMark].symbol))+">:"...)
 		}
 		dst = appendText(dst, b.platform, b.platform.InstructionAt(b.code, line.offset))
 		for _, m := range b.marks[line.firstMark:][:line.marks] {
 			if !m.isFunction {
-				dst = append(append(dst, " // "...), m.text...)
+				dst = m.appendComment(dst)
 			}
 		}
 		return dst

@@ -31,6 +31,9 @@ func (c *coverage) add(r *reader, images []*image) {
 			c.withFallback++
 			c.isGeneric = c.isGeneric || fallback == fatbin.GenericIR
 		}
+		if !slices.ContainsFunc(im.parts, func(p *part) bool { return p.kind == input.Zebin }) {
+			continue
+		}
 		var layout strings.Builder
 		for _, p := range im.parts {
 			fmt.Fprintln(&layout, p.member, p.kind, p.compat.Target.Config, p.compat.Target.ProductFamily, p.compat.Target.Core, p.compat.Fault)
@@ -59,7 +62,7 @@ func (c *coverage) addDevices(r *reader, im *image) {
 		}
 	}
 	if len(hidden) > 0 {
-		r.warn(r.source, "%s", joinWords(": ", im.where(), fmt.Sprintf(`the driver never picks %s; see "gocloc validate"`, someOf(hidden))))
+		r.warn(im.where(), fmt.Sprintf(`the driver never picks %s; see "gocloc validate"`, someOf(hidden)))
 	}
 }
 

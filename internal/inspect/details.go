@@ -98,16 +98,10 @@ func detailsOf(p *program, rows []row) *Details {
 	if config := p.file.Target.Config; config != 0 {
 		d.IP = config.String()
 	}
-	described := map[*zeinfo.Kernel]bool{} // sections of one name must not multiply its arguments
 	for _, k := range p.kernels {
-		if k.isPlaceholder() {
-			continue
+		if !k.isPlaceholder() {
+			d.Kernels = append(d.Kernels, KernelInfo{k.Name, k.shown, rows[len(d.Kernels)].Resources, k.meta.Bindless, argumentsOf(k.meta)})
 		}
-		info := KernelInfo{k.Name, k.shown, rows[len(d.Kernels)].Resources, k.meta.Bindless, []Argument{}}
-		if !described[k.meta] {
-			described[k.meta], info.Arguments = true, argumentsOf(k.meta)
-		}
-		d.Kernels = append(d.Kernels, info)
 	}
 	for _, f := range p.info.Functions {
 		d.Functions = append(d.Functions, Function{f.Name, demangled(f.Name), int(f.Env.SIMDSize), max(0, int(f.Env.GRFCount)), int(f.Env.BarrierCount)})

@@ -55,8 +55,8 @@ type body struct {
 
 // mark is a function that starts at an offset, or a relocation there.
 type mark struct {
-	offset     uint64
-	text       string
+	offset uint64
+	reference
 	isFunction bool
 }
 
@@ -64,24 +64,24 @@ func (p *program) body(k *kernel) *body {
 	b := &body{platform: p.platform, base: p.address(k.Section), code: k.Code, metadata: k.meta.Text}
 	for _, l := range p.labels[k.Section] {
 		if l.Type == elf.STT_FUNC && l.Name != k.Name {
-			b.marks = append(b.marks, mark{l.offset, l.Name, true})
+			b.marks = append(b.marks, mark{l.offset, reference{symbol: l.Name}, true})
 		}
 	}
 	for _, r := range p.relocations[k.Section] {
-		b.marks = append(b.marks, mark{r.Offset, p.describe(r), false})
+		b.marks = append(b.marks, mark{r.Offset, p.reference(r), false})
 	}
 	slices.SortStableFunc(b.marks, func(a, b mark) int { return cmp.Compare(a.offset, b.offset) })
 	return b
 }
 
-func (s *side) fingerprintOf(p *program, k *kernel, metadata uint64) *fingerprint {
+func (s *side) fingerprintOf(p *program, k *kernel) *fingerprint {
 	var h maphash.Hash
 	h.SetSeed(s.seed)
 	_, _ = h.Write(k.Code)
 	for _, m := range p.body(k).marks {
 		maphash.WriteComparable(&h, m)
 	}
-	return &fingerprint{name: k.Name, shown: k.shown, device: p.deviceName(), Resources: p.resources(k), digest: digest{h.Sum64(), metadata, k.barriers}}
+	return &fingerprint{name: k.Name, shown: k.shown, device: p.deviceName(), Resources: p.resources(k), digest: digest{h.Sum64(), s.hashMetadata(k.meta.Text), k.barriers}}
 }
 
 // index reads the hashes.
@@ -96,12 +96,8 @@ func (s *side) index() error {
 	err := r.eachBatch(func(images []*image) error {
 		return eachProgram(r, images,
 			func(p *program) (found result, _ error) {
-				metadata := map[string]uint64{} // sections can share a name
 				for _, k := range p.kernels {
-					if _, isKnown := metadata[k.Name]; !isKnown {
-						metadata[k.Name] = s.hashMetadata(k.meta.Text)
-					}
-					found.kernels = append(found.kernels, s.fingerprintOf(p, k, metadata[k.Name]))
+					found.kernels = append(found.kernels, s.fingerprintOf(p, k))
 				}
 				found.data = s.hashData(p)
 				return found, nil
@@ -155,10 +151,10 @@ func (s *side) hashData(p *program) map[string]dataSum {
 func (s *side) hashSection(p *program, index int, section *elfobj.Section) uint64 {
 	hash := maphash.Bytes(s.seed, section.Data)
 	for _, l := range p.labels[index] {
-		hash += maphash.Comparable(s.seed, mark{offset: l.offset, text: l.Name})
+		hash += maphash.Comparable(s.seed, mark{offset: l.offset, reference: reference{symbol: l.Name}})
 	}
 	for _, r := range p.relocations[index] {
-		hash += maphash.Comparable(s.seed, mark{offset: r.Offset, text: p.describe(r)})
+		hash += maphash.Comparable(s.seed, mark{offset: r.Offset, reference: p.reference(r)})
 	}
 	return maphash.Comparable(s.seed, hash)
 }

@@ -80,7 +80,7 @@ func (s *survey) add(p *part, found findings) {
 	case s.maxSpill != nil: // a check must not pass for lack of figures
 		s.fault(p.where(), found.defect)
 	default:
-		s.warn(s.source, "%s", joinWords(": ", p.where(), found.defect.Error()))
+		s.warn(p.where(), found.defect.Error())
 	}
 }
 

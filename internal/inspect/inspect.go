@@ -51,12 +51,6 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-func (o *Options) warn(source *Source, format string, args ...any) {
-	if o.Warn != nil {
-		o.Warn(source.Name + ": " + fmt.Sprintf(format, args...))
-	}
-}
-
 func (o *Options) progress(done, total int) {
 	if o.Progress != nil {
 		o.Progress(int64(done), int64(total))
@@ -69,7 +63,7 @@ const (
 	batchItems = 256
 )
 
-// maxFaults is how many faults of a file are reported in words.
+// maxFaults is how many faults of a file, and how many warnings, are spelt out.
 const maxFaults = 20
 
 // reader goes through a source once, and keeps what is needed to say why nothing was found.
@@ -87,10 +81,22 @@ type reader struct {
 	kept       int
 	faults     []error
 	moreFaults int
+	warnings   int
 }
 
 func newReader(source *Source, options *Options) *reader {
 	return &reader{Options: options, source: source, seenTarget: map[string]bool{}}
+}
+
+// warn says something of a place in the file, or of all of it.
+func (r *reader) warn(where, message string) {
+	switch r.warnings++; {
+	case r.Warn == nil:
+	case r.warnings <= maxFaults:
+		r.Warn(joinWords(": ", r.source.Name, where, message))
+	case r.warnings == maxFaults+1:
+		r.Warn(r.source.Name + ": further warnings are left out")
+	}
 }
 
 // fault records a part of the file that cannot be read. The rest still is.
@@ -183,16 +189,15 @@ func (r *reader) eachBatch(use func([]*image) error) error {
 func (r *reader) record(im *image) {
 	r.images[im.Kind]++
 	isSplit := im.Place != "" || im.archive != nil && len(im.archive.Damage()) == 0
-	for i, err := range im.faults {
-		switch {
-		case !r.isCopying || len(r.Devices) > 0 || !isSplit:
+	for _, err := range im.faults {
+		if !r.isCopying || len(r.Devices) > 0 || !isSplit {
 			r.fault(im.where(), err)
-		case i < maxFaults: // the damage is inside what is copied, which someone may want to study
-			r.warn(r.source, "%s", joinWords(": ", im.where(), err.Error()))
+		} else { // the damage is inside what is copied, which someone may want to study
+			r.warn(im.where(), err.Error())
 		}
 	}
 	for _, warning := range im.warnings {
-		r.warn(r.source, "%s", joinWords(": ", im.where(), warning))
+		r.warn(im.where(), warning)
 	}
 	for _, p := range im.parts {
 		r.parts[p.kind]++

@@ -52,7 +52,7 @@ type lineReader struct {
 	code []int // the sections of code, in order of address
 	maps map[int]*sourceMap
 
-	// budget is how many more rows, files and ranges may be read: units can share them without end.
+	// budget is how many more steps may be taken: units can share rows, strings and ranges without end.
 	budget int
 }
 
@@ -62,7 +62,7 @@ func (p *program) sourceMaps() (maps map[int]*sourceMap, err error) {
 	if p.file.Section(".debug_info") == nil {
 		return nil, nil
 	}
-	r := lineReader{file: p.file.File, maps: map[int]*sourceMap{}, budget: len(p.data)}
+	r := lineReader{file: p.file.File, maps: map[int]*sourceMap{}, budget: 16 * len(p.data)}
 	if !debugelf.IsAbsolute(p.file) {
 		if r.file, err = debugelf.Link(p.file, nil); err != nil {
 			return nil, err
@@ -116,7 +116,7 @@ func (r *lineReader) read(p *program) (err error) {
 	var current *unit
 	for entries := r.data.Reader(); ; {
 		entry, err := entries.Next()
-		if r.budget--; r.budget < 0 {
+		if r.budget -= cost(entry); r.budget < 0 {
 			err = errTangled
 		}
 		if err != nil {
@@ -137,6 +137,21 @@ func (r *lineReader) read(p *program) (err error) {
 			return err
 		}
 	}
+}
+
+// A step of the budget stands for a field, or for this many bytes of text. A row is kept, and costs more.
+const bytesPerStep, rowCost = 16, 8
+
+func cost(entry *dwarf.Entry) int {
+	if entry == nil {
+		return 0
+	}
+	steps := 1 + len(entry.Field)
+	for _, field := range entry.Field {
+		text, _ := field.Val.(string)
+		steps += len(text) / bytesPerStep
+	}
+	return steps
 }
 
 // unit is a compilation unit. The compiler writes one for each kernel.
@@ -162,7 +177,12 @@ func (r *lineReader) readUnit(entry *dwarf.Entry) (*unit, error) {
 	if lines == nil || err != nil {
 		return u, err
 	}
-	for r.budget -= len(lines.Files()); r.budget >= 0; r.budget-- {
+	for _, file := range lines.Files() {
+		if file != nil {
+			r.budget -= 1 + len(file.Name)/bytesPerStep
+		}
+	}
+	for ; r.budget >= 0; r.budget -= rowCost {
 		var row dwarf.LineEntry
 		switch err := lines.Next(&row); {
 		case errors.Is(err, io.EOF):
@@ -194,7 +214,7 @@ func (r *lineReader) readEntry(u *unit, entry *dwarf.Entry, kernels map[string]i
 			return nil
 		}
 		ranges, err := r.data.Ranges(entry)
-		r.budget -= len(ranges)
+		r.budget -= rowCost * len(ranges)
 		for _, extent := range ranges {
 			u.calls = append(u.calls, call{extent[0], extent[1], position{u.files[file].Name, int(line)}})
 		}

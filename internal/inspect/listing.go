@@ -176,7 +176,7 @@ func (l *listing) appendInstruction(dst []byte, in isa.Instruction, relocations 
 	start := len(dst)
 	dst = appendText(dst, l.program.platform, in)
 	for _, r := range relocations {
-		dst = append(append(dst, " // "...), l.program.describe(r)...)
+		dst = l.program.reference(r).appendComment(dst)
 	}
 	if l.style != (Style{}) {
 		indent := len("0x  ") + l.digits

@@ -96,6 +96,7 @@ func decode(p *part, options *Options) (*program, error) {
 	prog.isLeftOut = make([]bool, len(f.Sections))
 	for _, code := range f.Kernels() {
 		k := &kernel{Kernel: code, shown: demangled(code.Name), meta: metadata[code.Name]}
+		delete(metadata, code.Name) // or sections of one name would multiply it
 		if !prog.isWanted(k, options) {
 			prog.isLeftOut[code.Section] = options.Kernel != nil
 			continue
@@ -247,20 +248,31 @@ func (p *program) resources(k *kernel) Resources {
 	return r
 }
 
-// describe names a relocation's type and what it refers to.
-func (p *program) describe(r elfobj.Relocation) string {
-	text := zebin.RelocationType(r.Type).String() + " " + printable.String(cutLong(p.symbolName(r)))
-	if r.Addend != 0 {
-		text += fmt.Sprintf("%+#x", r.Addend)
+// reference is a relocation, apart from its place.
+type reference struct {
+	kind   zebin.RelocationType
+	symbol string
+	addend int64
+}
+
+func (p *program) reference(r elfobj.Relocation) reference {
+	return reference{zebin.RelocationType(r.Type), cutLong(p.symbolName(r)), r.Addend}
+}
+
+// appendComment appends the reference as a comment on an instruction.
+func (r reference) appendComment(dst []byte) []byte {
+	dst = append(append(append(dst, " // "...), r.kind.String()...), ' ')
+	if dst = append(dst, printable.String(r.symbol)...); r.addend != 0 {
+		dst = fmt.Appendf(dst, "%+#x", r.addend)
 	}
-	return text
+	return dst
 }
 
 // cutLong bounds a name that is printed once for each use of it.
 func cutLong(name string) string {
-	const longest = 1024
+	const longest = 4096
 	if len(name) > longest {
-		return name[:longest] + "..."
+		return name[:longest]
 	}
 	return name
 }

@@ -60,7 +60,7 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 			},
 			func(p *part, found result) error {
 				if found.warning != "" {
-					r.warn(&source, "%s", joinWords(": ", p.where(), found.warning))
+					r.warn(p.where(), found.warning)
 				}
 				listed, hasLines = listed+len(found.listings), hasLines || found.hasLines
 				return printer.add(found.listings)
@@ -78,9 +78,9 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 	case err != nil:
 		return err
 	case listed == 0:
-		r.warn(&source, "it has no kernels")
+		r.warn("", "it has no kernels")
 	case options.Source && !hasLines:
-		r.warn(&source, "it has no source lines; compile it with -g")
+		r.warn("", "it has no source lines; compile it with -g")
 	}
 	return nil
 }

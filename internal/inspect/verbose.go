@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -14,24 +15,23 @@ func writeDetails(emit func([]byte) error, source *Source, options Options) erro
 	options.Warn = nil
 	r := newReader(source, &options)
 	return r.eachBatch(func(images []*image) error {
+		var parts []*part
 		for _, im := range images {
-			var text []byte
-			for _, p := range im.parts {
-				if p.kind != input.Zebin && p.isKept && p.where() != "" {
+			parts = append(parts, im.parts...)
+		}
+		// othersBefore describes the parts, up to a zebin, that are no zebins.
+		othersBefore := func(zebin *part) (text []byte) {
+			for ; len(parts) > 0 && parts[0] != zebin; parts = parts[1:] {
+				if p := parts[0]; p.kind != input.Zebin && p.isKept && p.where() != "" {
 					text = p.appendTitle(append(text, '\n'), r.Style, "", fmt.Sprintf("%s, %d bytes", p.kind, len(p.data)))
 				}
 			}
-			err := eachProgram(r, []*image{im},
-				func(p *program) ([]byte, error) { return appendDetails(nil, p, r.Style), nil },
-				func(_ *part, text []byte) error { return emit(text) })
-			if err == nil {
-				err = emit(text)
-			}
-			if err != nil {
-				return err
-			}
+			return text
 		}
-		return nil
+		err := eachProgram(r, images,
+			func(p *program) ([]byte, error) { return appendDetails(nil, p, r.Style), nil },
+			func(p *part, text []byte) error { return cmp.Or(emit(othersBefore(p)), emit(text)) })
+		return cmp.Or(err, emit(othersBefore(nil)))
 	})
 }
 
