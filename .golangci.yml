@@ -13,6 +13,9 @@ linters:
     generated: strict
     presets:
       - std-error-handling
+  settings:
+    misspell:
+      ignore-rules: [rela] # ELF's word
 formatters:
   enable:
     - gofmt

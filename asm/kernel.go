@@ -78,7 +78,7 @@ func (k *kernel) assemble() (ok bool) {
 }
 
 func (k *kernel) reportSyntax(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // each part is reported apart
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			k.reportSyntax(part)
 		}
@@ -171,7 +171,7 @@ func (k *kernel) restoreTail() {
 		size = max(size, len(code)) // nothing calls for a shorter tail
 	}
 	size = elfobj.AlignUp(size, cacheLine)
-	k.program.Code = append(code[:end], make([]byte, size-end)...)
+	k.program.Code = slices.Concat(code[:end], make([]byte, size-end))
 }
 
 func (k *kernel) findHazards() {

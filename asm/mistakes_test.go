@@ -23,7 +23,7 @@ func TestMistakes(t *testing.T) {
 		changes []change
 		want    string
 	}{
-		"bad mnemonic":        {[]change{{countCode, ` and `, " andd "}}, `.text.count.asm:\d+:\d+: .*andd`},
+		"bad mnemonic":        {[]change{{countCode, ` and `, " adn2 "}}, `.text.count.asm:\d+:\d+: .*adn2`},
 		"bad register":        {[]change{{countCode, `r127\.`, "r999."}}, `.text.count.asm:\d+:\d+: `},
 		"unknown section":     {[]change{{".symtab", `\.data\.const,`, ".data.konst,"}}, `.symtab:11: unknown section ".data.konst"`},
 		"symbol out of range": {[]change{{countRelocations, `^524, 2, 9`, "524, 2, 99"}}, `.rel.text.count:2: symbol index 99 is out of range`},
@@ -70,7 +70,7 @@ func TestMistakes(t *testing.T) {
 
 func TestMistakesAreReportedTogether(t *testing.T) {
 	f := dumpOf(t, globals)
-	f.replace(countCode, ` and `, " andd ")
+	f.replace(countCode, ` and `, " adn2 ")
 	f.replace(".symtab", `\.data\.const,`, ".data.konst,")
 	f.replace(countRelocations, `^524, 2, 9`, "524, 2, 99")
 	f.replace(".ze_info", `grf_count`, "grf_cuont")

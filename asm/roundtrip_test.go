@@ -152,7 +152,7 @@ func TestDeviceThatOverridesTheNotesIsRemembered(t *testing.T) {
 // roundTripIfAccepted reports whether disasm accepts data.
 func roundTripIfAccepted(t *testing.T, data []byte) bool {
 	dir := filepath.Join(t.TempDir(), "dump")
-	defer os.RemoveAll(dir) //nolint:errcheck // only to keep the disk small
+	defer os.RemoveAll(dir)
 	if _, err := disasm.ToFolder(dir, data, disasm.Options{}); err != nil {
 		if _, err := os.Stat(dir); err == nil {
 			t.Fatal("a refused input left a folder")

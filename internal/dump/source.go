@@ -47,7 +47,7 @@ func newSource(root *os.Root, path string, r *report) (*Source, error) {
 		s.Close()
 		return nil, err
 	}
-	defer folder.Close() //nolint:errcheck // it was only read
+	defer folder.Close()
 	names, err := folder.Readdirnames(0)
 	if err != nil {
 		s.Close()

@@ -89,7 +89,7 @@ func (d *Dir) Folder(name string, content func(*Dir) error) error {
 	if err != nil {
 		return unwritable(sub.path, err)
 	}
-	defer sub.root.Close() //nolint:errcheck // closing a folder loses nothing
+	defer sub.root.Close()
 	return content(sub)
 }
 
@@ -105,7 +105,7 @@ func Folder(dir string, earlier func(*os.Root) []string, content func(*Dir) erro
 	if err != nil {
 		return unwritable(dir, err)
 	}
-	defer root.Close() //nolint:errcheck // closing a folder loses nothing
+	defer root.Close()
 
 	d := &Dir{root: root, path: filepath.Clean(dir)}
 	if absent != nil || isEmpty(root) { // there is nothing to protect, so write in place
@@ -131,7 +131,7 @@ func Folder(dir string, earlier func(*os.Root) []string, content func(*Dir) erro
 	if d.root, err = root.OpenRoot(stagingName); err != nil {
 		return unwritable(dir, err)
 	}
-	defer d.root.Close() //nolint:errcheck // closing a folder loses nothing
+	defer d.root.Close()
 	if err := content(d); err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func isEmpty(root *os.Root) bool {
 	if err != nil {
 		return false
 	}
-	defer folder.Close() //nolint:errcheck // it was only read
+	defer folder.Close()
 	_, err = folder.Readdirnames(1)
 	return errors.Is(err, io.EOF)
 }

@@ -49,7 +49,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // nothing there is of value
+	defer os.RemoveAll(dir)
 	gocloc := filepath.Join(dir, "gocloc")
 	if text, err := exec.Command("go", "build", "-o", gocloc, "github.com/gocloc/gocloc/cmd/gocloc").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, text)
