@@ -73,6 +73,7 @@ type assembler struct {
 	lineStart int  // the size of the code when the line began
 	lastStart int  // of the latest instruction
 	lastIsRaw bool // it was given as bits
+	fragment  int  // how many bytes at the end of the code are not yet a whole instruction
 
 	labels     []label
 	references []reference
@@ -103,6 +104,7 @@ func (p Platform) Assemble(text []byte) (Program, error) {
 		assemblers.Put(a)
 	}()
 	a.model = p.model()
+	a.words = a.vocabulary()
 	if a.open(text) {
 		a.statements()
 		a.link()
@@ -181,6 +183,7 @@ func (a *assembler) statements() {
 
 // statement reads a label or an instruction that starts with c.
 func (a *assembler) statement(c byte) {
+	var mnemonic key
 	start := a.at
 	switch c {
 	case '.':
@@ -192,24 +195,24 @@ func (a *assembler) statement(c byte) {
 		a.prefix()
 		a.nextColumn()
 		a.places[atMnemonic] = a.at
-		a.instruction(a.key())
+		mnemonic, a.at = scanKey(a.text, a.at)
 	default:
-		key := a.key()
+		mnemonic, a.at = scanKey(a.text, start)
 		if end := a.at; end > start && a.accept(':') {
 			a.define(place{start, end})
 			return
 		}
 		a.in = inst{}
 		a.places[atMnemonic] = start
-		a.instruction(key)
 	}
+	a.instruction(mnemonic)
 	if a.endStatement(); !a.failed() {
 		a.emitInstruction()
 	}
 }
 
 func (a *assembler) endStatement() {
-	if c := a.nextColumn(); c != '\n' && c != ';' && !a.atComment() {
+	if c := a.next(); c != '\n' && c != ';' && !a.atComment() {
 		a.expected(a.at, "the end of the instruction")
 	}
 }
@@ -233,9 +236,18 @@ func (a *assembler) begin() {
 	a.lines = append(a.lines, lineStart{int32(len(a.code)), int32(a.line)})
 }
 
+// emit adds raw bytes, which need not end where an instruction does.
 func (a *assembler) emit(bits []byte) {
 	a.begin()
-	a.code = append(a.code, bits...)
+	a.code, a.lastIsRaw = append(a.code, bits...), true
+	a.fragment += len(bits)
+	for a.fragment > 0 {
+		size := sizeAt(a.code[len(a.code)-a.fragment:])
+		if size > a.fragment {
+			break
+		}
+		a.fragment -= size
+	}
 }
 
 // emitInstruction encodes the parser's instruction.
@@ -244,6 +256,12 @@ func (a *assembler) emitInstruction() {
 	w, fault := a.encode(in)
 	if fault.problem != "" {
 		a.fail(a.places[fault.part], fault.problem)
+		return
+	}
+	if a.fragment > 0 {
+		a.fail(a.places[atMnemonic], fmt.Sprintf("the raw bytes on line %d stop in the middle of an instruction, "+
+			"so they must come last; move this above them", a.lines[len(a.lines)-1].line))
+		a.fragment = 0
 		return
 	}
 	a.begin()

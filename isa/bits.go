@@ -24,22 +24,27 @@ func loadWord(b []byte) word {
 // field is a run of up to 16 bits within one half of a word. The zero field is absent: it reads as 0, and only 0
 // fits it. Layouts use that to say what an instruction lacks.
 type field struct {
+	unit uint64 // 1 << at: on amd64 a multiplication is cheaper than a shift by a variable
 	mask uint16
-	at   uint8
+	half uint8
+	at   uint8 // within the half
 }
 
-func bitRange(high, low uint8) field { return field{uint16(1<<(high-low+1) - 1), low} }
+func bitRange(high, low uint8) field {
+	return field{1 << (low % 64), uint16(1<<(high-low+1) - 1), low / 64, low % 64}
+}
 
-func bit(at uint8) field { return field{1, at} }
+func bit(at uint8) field { return bitRange(at, at) }
 
 func (f field) present() bool { return f.mask != 0 }
 
-func (w *word) get(f field) uint { return uint(w[f.at>>6&1]>>(f.at&63)) & uint(f.mask) }
+func (w *word) get(f field) uint { return uint(w[f.half&1]>>(f.at&63)) & uint(f.mask) }
 
-func (w *word) isSet(f field) bool { return w.get(f) != 0 }
+// isSet reads a field of one bit.
+func (w *word) isSet(f field) bool { return w[f.half&1]&f.unit != 0 }
 
 // or sets bits of a field. It is for the caller to see that v fits.
-func (w *word) or(f field, v uint) { w[f.at>>6&1] |= uint64(v) << (f.at & 63) }
+func (w *word) or(f field, v uint) { w[f.half&1] |= uint64(v) * f.unit }
 
 // span is a run of bits as the manuals write it, high:low.
 type span struct{ high, low uint8 }

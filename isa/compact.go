@@ -1,7 +1,5 @@
 package isa
 
-import "math/bits"
-
 // A compact instruction is a native one in half the bits. It copies the opcode, the dependencies and the register
 // numbers, has 12 bits for an immediate, and for all the rest holds indices into tables of common bit patterns.
 
@@ -25,6 +23,7 @@ type lookup struct {
 	index, indexHigh field // in the compact word; indexHigh continues a three-bit index
 	columns          word
 	rows             [32]word
+	indices          [32]uint64 // each row's index, in place in the compact word
 	slots            [128]uint8 // a hash table of 1 + the index of the first row that has some bits
 	problem          string
 }
@@ -37,6 +36,7 @@ func newLookup(t *compactTable, ignored word, index [2]field, problem string) *l
 		var row word
 		t.columns.put(&row, packed)
 		l.rows[i] = word{row[0] & l.columns[0], row[1] & l.columns[1]}
+		l.indices[i] = uint64(i)&uint64(l.index.mask)*l.index.unit | uint64(i)>>3*l.indexHigh.unit
 		if slot := l.slot(l.rows[i][0], l.rows[i][1]); *slot == 0 {
 			*slot = uint8(i + 1)
 		}
@@ -46,28 +46,39 @@ func newLookup(t *compactTable, ignored word, index [2]field, problem string) *l
 
 // slot returns the hash table's entry for a row, which is 0 if there is no such row.
 func (l *lookup) slot(low, high uint64) *uint8 {
-	for i := scramble(bits.RotateLeft64(low, -16)^bits.RotateLeft64(high, 7)) >> 57; ; i++ {
+	for i := scramble(low>>16+high) >> 57; ; i++ {
 		slot := &l.slots[i%128]
-		if row := &l.rows[(*slot-1)%32]; *slot == 0 || row[0] == low && row[1] == high {
+		if row := &l.rows[(*slot-1)%32]; row[0] == low && row[1] == high || *slot == 0 {
 			return slot
 		}
 	}
 }
 
-func (l *lookup) row(compact *word) *word {
-	return &l.rows[(compact.get(l.index)|compact.get(l.indexHigh)<<3)%32]
+func (l *lookup) row(compact uint64) *word {
+	return &l.rows[(compact>>(l.index.at&63)&uint64(l.index.mask)|compact>>(l.indexHigh.at&63)&uint64(l.indexHigh.mask)<<3)%32]
 }
 
 // compactForm is one way to divide the 64 bits.
 type compactForm struct {
 	inPlace       uint64 // the opcode and the dependencies
-	copies        []compactCopy
+	dstAt         uint8
+	sources       uint64 // the register numbers that it copies, as bits of the native word's high half
 	lookups       []*lookup
 	immediateType field // in the native word; absent if the form has no immediate
 	covered       word  // the native bits that the form can set
 }
 
-type compactCopy struct{ native, compact field }
+// Where the copied parts are: in the native word's low half, in its high half, and in the compact word.
+const (
+	breakpointAt, dstAt    = 30, 56
+	src0At, src1At, src2At = 8, 40, 56
+
+	compactBreakpointAt                         = 7
+	compactSrc0At, compactSrc1At, compactSrc2At = 40, 56, 48
+)
+
+// moveByte returns the byte at one bit of v, at another.
+func moveByte(v uint64, from, to uint8) uint64 { return v >> (from & 63) & 0xFF << (to & 63) }
 
 // compactFamily is the compact forms of some opcodes.
 type compactFamily struct {
@@ -108,22 +119,20 @@ func shrinkImmediate(v uint64, t dataType) (uint64, bool) {
 	return short, expandImmediate(short, t) == v
 }
 
-func (f *compactFamily) expand(bits uint64) word {
-	compact, form := word{bits}, f.plain
-	if f.dataType != nil && f.dataType.row(&compact).isSet(f.isImmediate) {
+func (f *compactFamily) expand(compact uint64) word {
+	form := f.plain
+	if f.dataType != nil && f.dataType.row(compact).isSet(f.isImmediate) {
 		form = f.withImmediate
 	}
-	low, high := bits&form.inPlace, uint64(0)
+	low := compact&form.inPlace | compact>>compactBreakpointAt&1<<breakpointAt | moveByte(compact, form.dstAt, dstAt)
+	high := form.sources & (moveByte(compact, compactSrc0At, src0At) | moveByte(compact, compactSrc1At, src1At) | moveByte(compact, compactSrc2At, src2At))
 	for _, l := range form.lookups {
-		row := l.row(&compact)
+		row := l.row(compact)
 		low, high = low|row[0], high|row[1]
 	}
 	w := word{low, high}
-	for _, c := range form.copies {
-		w.or(c.native, compact.get(c.compact))
-	}
 	if form.immediateType.present() {
-		w[1] |= expandImmediate(bits>>compactImmediateAt, immediateTypes[w.get(form.immediateType)%64]) << 32
+		w[1] |= expandImmediate(compact>>compactImmediateAt, immediateTypes[w.get(form.immediateType)%64]) << 32
 	}
 	return w
 }
@@ -133,35 +142,32 @@ const (
 	dropCompacted = "; remove Compacted"
 )
 
-func (f *compactFamily) shrink(w *word) (bits uint64, problem string) {
+func (f *compactFamily) shrink(w *word) (compact uint64, problem string) {
 	form := f.plain
 	if w.isSet(f.isImmediate) {
 		form = f.withImmediate
 	}
-	compact := word{compactBit | w[0]&form.inPlace}
-	for _, c := range form.copies {
-		compact.or(c.compact, w.get(c.native))
-	}
+	low, high, sources := w[0], w[1], w[1]&form.sources
+	compact = compactBit | low&form.inPlace | low>>breakpointAt&1<<compactBreakpointAt | moveByte(low, dstAt, form.dstAt) |
+		moveByte(sources, src0At, compactSrc0At) | moveByte(sources, src1At, compactSrc1At) | moveByte(sources, src2At, compactSrc2At)
 	for _, l := range form.lookups {
-		slot := *l.slot(w[0]&l.columns[0], w[1]&l.columns[1])
+		slot := *l.slot(low&l.columns[0], high&l.columns[1])
 		if slot == 0 {
 			return 0, l.problem
 		}
-		index := uint(slot - 1)
-		compact.or(l.index, index&uint(l.index.mask))
-		compact.or(l.indexHigh, index>>3&uint(l.indexHigh.mask))
+		compact |= l.indices[(slot-1)%32]
 	}
 	if form.immediateType.present() {
 		short, fits := shrinkImmediate(w[1]>>32, immediateTypes[w.get(form.immediateType)%64])
 		if !fits {
 			return 0, "the immediate does not fit the 12 bits of the compact form" + dropCompacted
 		}
-		compact[0] |= short << compactImmediateAt
+		compact |= short << compactImmediateAt
 	}
 	if w[0]&^form.covered[0] != 0 || w[1]&^form.covered[1] != 0 {
 		return 0, noCompactForm + "register numbers, subregisters or options" + dropCompacted
 	}
-	return compact[0], ""
+	return compact, ""
 }
 
 // compactFamilies holds the families of one platform.
@@ -188,7 +194,7 @@ func (c *compactFamilies) of(f form) *compactFamily {
 // compactPlaces says where a compact word has each index, and what it copies.
 type compactPlaces struct {
 	inPlace                                    uint64
-	dst                                        field
+	dst                                        uint8
 	control, dataType, subregister, src0, src1 [2]field
 	ternaryControl, source, ternarySubregister [2]field
 }
@@ -197,7 +203,7 @@ func compactPlacesOf(p Platform) compactPlaces {
 	if p < XeHPC {
 		control, types, subregister := [2]field{bitRange(28, 24)}, [2]field{bitRange(34, 30)}, [2]field{bitRange(39, 35)}
 		return compactPlaces{
-			inPlace: 0xFF00 | opcodeMask, dst: bitRange(23, 16),
+			inPlace: 0xFF00 | opcodeMask, dst: 16,
 			control: control, dataType: types, subregister: subregister,
 			src0: [2]field{bitRange(51, 48)}, src1: [2]field{bitRange(55, 52)},
 			ternaryControl: control, source: types, ternarySubregister: subregister,
@@ -205,7 +211,7 @@ func compactPlacesOf(p Platform) compactPlaces {
 	}
 	split := [2]field{bitRange(28, 26), bitRange(31, 30)}
 	return compactPlaces{
-		inPlace: 0x3FF00 | opcodeMask, dst: bitRange(39, 32),
+		inPlace: 0x3FF00 | opcodeMask, dst: 32,
 		control: [2]field{bitRange(22, 18)}, dataType: split, subregister: [2]field{bitRange(51, 48)},
 		src0: [2]field{bitRange(25, 23)}, src1: [2]field{bitRange(55, 52)},
 		ternaryControl: [2]field{bitRange(21, 18)}, source: [2]field{bitRange(25, 22)}, ternarySubregister: split,
@@ -214,17 +220,11 @@ func compactPlacesOf(p Platform) compactPlaces {
 
 // form returns a compact form that copies the registers of the first sources.
 func (at *compactPlaces) form(sources int, immediateType field, lookups ...*lookup) *compactForm {
-	f := &compactForm{inPlace: at.inPlace, lookups: lookups, immediateType: immediateType, covered: word{at.inPlace}}
-	f.copies = []compactCopy{
-		{bit(30), bit(7)}, // Breakpoint
-		{bitRange(63, 56), at.dst},
-		{bitRange(79, 72), bitRange(47, 40)},
-		{bitRange(111, 104), bitRange(63, 56)},
-		{bitRange(127, 120), bitRange(55, 48)},
-	}[:2+sources]
-	for _, c := range f.copies {
-		f.covered.or(c.native, uint(c.native.mask))
+	f := &compactForm{inPlace: at.inPlace, dstAt: at.dst, lookups: lookups, immediateType: immediateType}
+	for _, register := range []uint8{src0At, src1At, src2At}[:sources] {
+		f.sources |= 0xFF << register
 	}
+	f.covered = word{at.inPlace | 1<<breakpointAt | 0xFF<<dstAt, f.sources}
 	for _, l := range lookups {
 		f.covered = word{f.covered[0] | l.columns[0], f.covered[1] | l.columns[1]}
 	}

@@ -111,19 +111,22 @@ func (in *inst) hasWideImmediate() bool {
 }
 
 func (m *model) decodeOperand(in *inst, o *operand, l *operandLayout, w *word) bool {
-	code := (w.get(l.typ) | w.get(l.floatBit)*floatCode | w.get(l.precision)<<4) % 64
+	code := w.get(l.typ)
+	if l.floatBit.present() {
+		code |= w.get(l.floatBit)*floatCode | w.get(l.precision)<<4
+	}
 	if w.isSet(l.isImmediate) {
-		return decodeImmediate(o, l, w, code)
+		return decodeImmediate(o, l, w, code%64)
 	}
 	if o.typ = l.fixedType; o.typ == noType {
-		o.typ = registerTypes[code]
+		o.typ = registerTypes[code%64]
 	}
 	if in.op.can&mods != 0 {
 		o.modifier = uint8(w.get(l.modifier))
 	}
 	if w.isSet(l.isIndirect) {
 		o.kind, o.register = indirect, uint16(w.get(l.address)|w.get(l.registerHigh)<<4)
-		o.value = signExtend(uint64(w.get(l.offset)<<l.subShift|w.get(l.subLow)), l.offsetBits())
+		o.value = signExtend(uint64(w.get(l.offset)<<l.subShift|w.get(l.offsetLow)), l.offsetBits())
 	} else if !m.decodeRegister(o, l, w) {
 		return false
 	}
@@ -134,8 +137,8 @@ func (m *model) decodeOperand(in *inst, o *operand, l *operandLayout, w *word) b
 func (l *operandLayout) offsetBits() uint8 { return uint8(bits.Len16(l.offset.mask)) + l.subShift }
 
 func (m *model) decodeRegister(o *operand, l *operandLayout, w *word) bool {
-	o.kind = operandKind(w.get(l.isGeneral))
-	o.register = uint16(w.get(l.register) | w.get(l.registerHigh)<<8)
+	o.kind = operandKind(bitOf(w.isSet(l.isGeneral)))
+	o.register = uint16(w.get(l.register) | bitOf(w.isSet(l.registerHigh))<<8)
 	if l.registerPieces != nil {
 		o.register = uint16(l.registerPieces.get(w))
 	}
@@ -148,7 +151,7 @@ func (m *model) decodeRegister(o *operand, l *operandLayout, w *word) bool {
 		o.sub = uint16(w.get(l.sub))
 		return o.sub <= noMacroRegister
 	}
-	offset := w.get(l.sub)<<(l.subShift&7) | w.get(l.subLow)
+	offset := w.get(l.sub)<<(l.subShift&7) | bitOf(w.isSet(l.subLow))
 	o.sub = uint16(offset * 8 >> (m.subregisterUnit(o) & 7))
 	return true
 }
@@ -179,8 +182,11 @@ func (t dataType) extend(v uint64, width uint8) int64 {
 	return int64(zeroExtend(v, width))
 }
 
-// pairVerticals are the vertical strides that a ternary source has room for: 0, 1, 4 and 8.
-var pairVerticals = [4]uint8{0, 1, 3, 4}
+// A ternary source has room for the vertical strides 0, 1, 4 and 8. The others map to a code that does not fit.
+var (
+	pairVerticals     = [4]uint8{0, 1, 3, 4}
+	pairVerticalCodes = [8]uint8{0, 1, 4, 2, 3, 4, 4, 4}
+)
 
 func decodeRegion(in *inst, o *operand, l *operandLayout, w *word) bool {
 	o.horizontal = uint8(w.get(l.horizontal)) + l.horizontalBias

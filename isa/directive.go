@@ -86,7 +86,6 @@ func (a *assembler) inlineInstruction() {
 		binary.LittleEndian.PutUint32(bits[at:], uint32(v))
 	}
 	a.emit(bits[:])
-	a.lastIsRaw = true
 }
 
 // comment reads from "//" to the end of the line. It is a series of remarks, each after its own "//": first
@@ -104,7 +103,7 @@ func (a *assembler) comment() {
 			stop = a.at + n
 		}
 		if a.next() == '@' && !a.directive(at == start, stop) {
-			a.addMark(bytes.TrimSpace(a.text[a.at:end]))
+			a.addMark(bytes.TrimRight(a.text[a.at:end], " \t\r"))
 			break
 		}
 		at = stop
@@ -158,7 +157,6 @@ func (a *assembler) rawBytes(stop int) {
 		return
 	}
 	a.emit(bits)
-	a.lastIsRaw = true
 }
 
 // align pads with no-ops. The 8-byte one comes first, so that none of the others crosses a cache line.
@@ -179,7 +177,7 @@ func (a *assembler) align(stop int) {
 		a.fail(start, "no instruction can fill the "+strconv.Itoa(gap)+" bytes up to this alignment")
 		return
 	}
-	const syncCode, nopCode = 0x01, 0x60
+	a.places[atMnemonic], a.labelUses = start, a.labelUses[:0]
 	if gap%nativeSize != 0 {
 		sync := a.opcodes[syncCode]
 		a.in = inst{op: sync, layout: sync.layout.forFunction(0), options: 1 << compacted, count: 1}

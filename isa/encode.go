@@ -33,7 +33,9 @@ func (m *model) encode(in *inst) (word, fault) {
 	}
 	e := encoder{word: l.ones}
 	e.word[0] |= uint64(in.op.code)
-	l.function.put(&e.word, uint64(in.function))
+	if in.function != 0 {
+		l.function.put(&e.word, uint64(in.function))
+	}
 
 	if e.predicate(in, l); e.problem != "" {
 		return word{}, fault{atPredicate, e.problem}
@@ -41,8 +43,15 @@ func (m *model) encode(in *inst) (word, fault) {
 	if e.execution(in, l); e.problem != "" {
 		return word{}, fault{atExecution, e.problem}
 	}
-	if e.condition(in, l); e.problem != "" {
-		return word{}, fault{atCondition, e.problem}
+	if in.condition != noCondition {
+		if e.condition(in, l); e.problem != "" {
+			return word{}, fault{atCondition, e.problem}
+		}
+	}
+	if in.saturate {
+		if e.or(l.saturate, 1); in.op.can&sat == 0 {
+			return word{}, fault{atOperand, "this instruction cannot saturate"}
+		}
 	}
 	if in.op.form.isSend() {
 		if f := m.encodeSend(&e, in); f.problem != "" {
@@ -55,7 +64,15 @@ func (m *model) encode(in *inst) (word, fault) {
 			}
 		}
 	}
-	if m.encodeOptions(&e, in, l); e.problem != "" {
+	if in.options&^(1<<compacted) != 0 {
+		e.options(in, l)
+	}
+	if in.swsb.pairing != (pairing{}) {
+		code, problem := m.swsb.encode(in.swsb, l.class)
+		e.put(l.swsb, code, "this instruction takes no dependency")
+		e.require(problem == "", problem)
+	}
+	if e.problem != "" {
 		return word{}, fault{atOptions, e.problem}
 	}
 	if in.options.has(compacted) {
@@ -92,9 +109,6 @@ func (e *encoder) execution(in *inst, l *layout) {
 }
 
 func (e *encoder) condition(in *inst, l *layout) {
-	if in.condition == noCondition {
-		return
-	}
 	e.put(l.flag, uint(in.flag), noSuchFlag)
 	switch {
 	case in.condition == earlyOut:
@@ -110,7 +124,7 @@ func (e *encoder) condition(in *inst, l *layout) {
 	}
 }
 
-func (m *model) encodeOptions(e *encoder, in *inst, l *layout) {
+func (e *encoder) options(in *inst, l *layout) {
 	rest := in.options &^ (1 << compacted)
 	if in.op.form == sendForm {
 		rest &^= 1<<exBSO | 1<<cps // they are part of the extended descriptor
@@ -119,9 +133,6 @@ func (m *model) encodeOptions(e *encoder, in *inst, l *layout) {
 		o := bits.TrailingZeros16(uint16(rest))
 		e.put(l.options[o], 1, missingOptions[o])
 	}
-	code, problem := m.swsb.encode(in.swsb, l.class)
-	e.put(l.swsb, code, "this instruction takes no dependency")
-	e.require(problem == "", problem)
 }
 
 var missingOptions = [optionCount]string{
@@ -137,42 +148,62 @@ var missingOptions = [optionCount]string{
 
 const noSuchType = "the instruction does not take this type here on this platform"
 
+// encodeOperand leaves what few operands have behind conditions, which keeps the common ones cheap.
 func (m *model) encodeOperand(e *encoder, in *inst, i uint8, l *operandLayout) {
 	o := &in.operands[i]
+	code := o.typ.code()
+	e.or(l.typ, code&uint(l.typ.mask))
+	if l.floatBit.present() {
+		e.or(l.precision, code>>4)
+		e.require(e.isSet(l.floatBit) == (code&floatCode != 0), "this source and the destination must be both floats or both integers")
+	}
 	if o.kind == immediate {
 		e.immediate(o, l)
 		e.require(in.op.types[maxOperands].has(o.typ), "the instruction takes no immediate of this type on this platform")
 		e.put(l.isImmediate, 1, "expected a register: this operand cannot be an immediate")
 		return
 	}
-	e.region(in, o, l)
-	if o.kind == indirect {
+
+	switch {
+	case l.isScalar.present():
+		e.scalarOrFlat(in, o, l)
+	case l.style == fullRegion:
+		e.or(l.horizontal, uint(o.horizontal))
+		e.or(l.width, uint(o.width))
+		e.or(l.vertical, uint(o.vertical)&uint(l.vertical.mask))
+		e.require(o.vertical != perChannel || o.kind == indirect, "only an indirect operand can leave out the vertical stride")
+	case l.style == pairRegion:
+		code := uint(pairVerticalCodes[o.vertical%8])
+		e.or(l.horizontal, uint(o.horizontal))
+		e.or(l.vertical, code&1)
+		e.put(l.verticalHigh, code>>1, "expected a vertical stride of 0, 1, 4 or 8")
+	default:
+		e.put(l.horizontal, uint(o.horizontal-l.horizontalBias), "expected a stride of 1 or 2")
+		e.require(o.horizontal != 0 || l.style != dstRegion, "a destination cannot have a stride of 0")
+	}
+
+	switch {
+	case o.kind == indirect:
 		e.indirect(o, l)
-	} else {
-		m.encodeRegister(e, o, l)
+	case o.register > l.register.mask || !l.register.present():
+		e.highRegister(o, l)
+		fallthrough
+	default:
+		e.or(l.isGeneral, uint(o.kind))
+		e.or(l.register, uint(o.register)&0xFF)
+		if o.sub != 0 {
+			m.encodeSubregister(e, o, l)
+		}
 	}
 	if o.modifier != 0 {
 		const problem = "this operand takes no source modifier"
 		e.put(l.modifier, uint(o.modifier), problem)
 		e.require(in.op.can&mods != 0, problem)
 	}
-	if i == 0 && in.saturate {
-		e.or(in.layout.saturate, 1)
-		e.require(in.op.can&sat != 0, "this instruction cannot saturate")
-	}
-	e.dataType(o, l)
 	e.require(in.op.types[i].has(o.typ), noSuchType)
 	if l.registers != anyRegister {
 		e.registerRule(o, l.registers)
 	}
-}
-
-func (e *encoder) dataType(o *operand, l *operandLayout) {
-	code := o.typ.code()
-	e.or(l.typ, code&uint(l.typ.mask))
-	e.or(l.precision, code>>4&uint(l.precision.mask))
-	e.require(e.get(l.floatBit) == code/floatCode&uint(l.floatBit.mask),
-		"this source and the destination must be both floats or both integers")
 }
 
 func (e *encoder) registerRule(o *operand, rule registerRule) {
@@ -191,39 +222,41 @@ func (e *encoder) registerRule(o *operand, rule registerRule) {
 	}
 }
 
-const highRegister = "the register number is too high for this instruction on this platform"
+// highRegister stores what the main field cannot hold of a register's number.
+func (e *encoder) highRegister(o *operand, l *operandLayout) {
+	const problem = "the register number is too high for this instruction on this platform"
+	if l.registerPieces != nil {
+		e.require(l.registerPieces.put(&e.word, uint64(o.register)), problem)
+	} else {
+		e.put(l.registerHigh, uint(o.register)>>8, problem)
+	}
+}
 
-func (m *model) encodeRegister(e *encoder, o *operand, l *operandLayout) {
+func (m *model) encodeSubregister(e *encoder, o *operand, l *operandLayout) {
 	if l.isMacro {
 		e.or(l.sub, uint(o.sub))
-	} else {
-		at := uint(o.sub) << (m.subregisterUnit(o) & 7) // in bits
-		e.put(l.sub, at/8>>(l.subShift&7), "the subregister lies beyond what this operand can reach")
-		// Rotating keeps a fraction of a byte in the value, where it cannot fit.
-		low := at & (8<<(l.subShift&7) - 1)
-		e.put(l.subLow, bits.RotateLeft(low, -3), "the subregister is not aligned as this operand needs")
-	}
-	e.or(l.isGeneral, uint(o.kind))
-	if l.registerPieces != nil {
-		e.require(l.registerPieces.put(&e.word, uint64(o.register)), highRegister)
 		return
 	}
-	e.or(l.register, uint(o.register)&0xFF)
-	e.put(l.registerHigh, uint(o.register)>>8, highRegister)
+	at := uint(o.sub) << (m.subregisterUnit(o) & 7) // in bits
+	steps := at / 8 >> (l.subShift & 7)
+	e.put(l.sub, steps|uint(o.sub)&^0xFF, "the subregister lies beyond what this operand can reach")
+	if rest := at - steps*8<<(l.subShift&7); rest != 0 {
+		e.or(l.subLow, 1)
+		e.require(rest == 8 && l.subLow.present(), "the subregister is not aligned as this operand needs")
+	}
 }
 
 func (e *encoder) indirect(o *operand, l *operandLayout) {
 	e.or(l.address, uint(o.register)&15)
 	e.put(l.registerHigh, uint(o.register)>>4, "the address subregister is too high")
 	e.or(l.offset, uint(o.value>>l.subShift)&uint(l.offset.mask))
-	e.put(l.subLow, uint(o.value)&(1<<l.subShift-1), "expected an even offset")
+	e.put(l.offsetLow, uint(o.value)&(1<<l.subShift-1), "expected an even offset")
 	e.require(signExtend(uint64(o.value), l.offsetBits()) == o.value,
 		"expected an offset from -512 to 511, or from -1024 to 1023 from XeHPC on")
 	e.put(l.isIndirect, 1, "this operand cannot be indirect")
 }
 
 func (e *encoder) immediate(o *operand, l *operandLayout) {
-	e.dataType(o, l)
 	width := min(o.typ.bits(), l.immediateBits)
 	v := zeroExtend(uint64(o.value), l.immediateBits)
 	switch {
@@ -237,26 +270,6 @@ func (e *encoder) immediate(o *operand, l *operandLayout) {
 	}
 	e.word[1] |= v << (l.immediateAt & 63)
 	e.require(o.typ.extend(uint64(o.value), width) == o.value, "the immediate does not fit: an instruction of three sources has 16 bits for it")
-}
-
-func (e *encoder) region(in *inst, o *operand, l *operandLayout) {
-	if l.isScalar.present() {
-		e.scalarOrFlat(in, o, l)
-		return
-	}
-	e.put(l.horizontal, uint(o.horizontal)-uint(l.horizontalBias), "expected a stride of 1 or 2")
-	switch l.style {
-	case dstRegion:
-		e.require(o.horizontal != 0, "a destination cannot have a stride of 0")
-	case pairRegion:
-		code := uint(slices.Index(pairVerticals[:], o.vertical))
-		e.or(l.vertical, code&1)
-		e.put(l.verticalHigh, code>>1, "expected a vertical stride of 0, 1, 4 or 8")
-	case fullRegion:
-		e.or(l.vertical, uint(o.vertical)&uint(l.vertical.mask))
-		e.or(l.width, uint(o.width))
-		e.require(o.vertical != perChannel || o.kind == indirect, "only an indirect operand can leave out the vertical stride")
-	}
 }
 
 // scalarOrFlat encodes a region that has one bit. It takes any way of writing the two regions that exist.

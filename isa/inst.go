@@ -67,8 +67,9 @@ const noMacroRegister = 8
 type region struct{ vertical, width, horizontal uint8 }
 
 const (
-	maxVertical = 6
-	maxWidth    = 4
+	maxVertical   = 6
+	maxHorizontal = 3
+	maxWidth      = 4
 	// perChannel stands for the vertical stride of <width,horizontal>, where each row has its own address.
 	perChannel = 15
 )

@@ -101,9 +101,9 @@ type operandLayout struct {
 	registerPieces         scatter // instead of those two
 	// The subregister is a byte offset: sub holds it from bit subShift up, and subLow the bit below, if any.
 	// The offset of an indirect operand is divided in the same way.
-	sub, subLow     field
-	address, offset field
-	subShift        uint8
+	sub, subLow                field
+	address, offset, offsetLow field
+	subShift                   uint8
 
 	// Where typ has three bits, floatBit is the destination's, which the source must agree with.
 	typ, floatBit, precision field

@@ -17,7 +17,7 @@ func (b layoutBuilder) basicDst() operandLayout {
 	o := b.addressable(dstBase, 35)
 	o.typ, o.style = bitRange(39, 36), dstRegion
 	if b.wideRegisters() {
-		o.subLow = bit(33)
+		o.subLow, o.offsetLow = bit(33), bit(33)
 	}
 	if b.manyRegisters() {
 		o.registerHigh = bit(96)
@@ -39,7 +39,7 @@ func (b layoutBuilder) basicSrc0() operandLayout {
 	o := b.basicSource(src0Base)
 	o.typ, o.modifier = bitRange(43, 40), bitRange(45, 44)
 	if b.wideRegisters() {
-		o.subLow = bit(87)
+		o.subLow, o.offsetLow = bit(87), bit(87)
 	}
 	if b.manyRegisters() {
 		o.registerHigh = bit(97)
@@ -196,7 +196,8 @@ func (b layoutBuilder) mathVariant(l layout, sources int, isMacro bool) *layout 
 }
 
 func (o *operandLayout) makeMacro() {
-	o.isMacro, o.sub, o.subLow = true, bitRange(o.sub.at+3, o.sub.at), field{}
+	o.isMacro, o.subLow = true, field{}
+	o.sub.mask >>= 1
 }
 
 // threeSources returns the registers and types that ternary and systolic instructions have in common.
@@ -222,11 +223,10 @@ var (
 
 func (b layoutBuilder) ternary(f form) *layout {
 	l := b.threeSources()
-	types := commonTypes
+	l.accept(commonTypes, commonTypes)
 	if !b.wideRegisters() {
-		types |= 1 << typeNF
+		l.accept(commonTypes|1<<typeNF, commonTypes)
 	}
-	l.accept(types, types)
 
 	dst, src0, src1, src2 := &l.operands[0], &l.operands[1], &l.operands[2], &l.operands[3]
 	src0.modifier, src1.modifier, src2.modifier = bitRange(45, 44), bitRange(87, 86), bitRange(85, 84)

@@ -28,13 +28,15 @@ type opcodeRow struct {
 // The opcodes that the codec has to know.
 const (
 	illegalCode = 0x00
+	syncCode    = 0x01
+	nopCode     = 0x60
 	jmpiCode    = 0x20
 	movCode     = 0x61
 )
 
 var opcodeRows = [...]opcodeRow{
 	{"illegal", illegalCode, illegalForm, 0, era{}},
-	{"sync", 0x01, syncForm, 0, era{}},
+	{"sync", syncCode, syncForm, 0, era{}},
 
 	{"jmpi", jmpiCode, jmpiForm, pred, era{}},
 	{"brd", 0x21, brdForm, pred, era{until: Xe2}},
@@ -95,7 +97,7 @@ var opcodeRows = [...]opcodeRow{
 	{"madm", 0x5D, madmForm, pred | mods, era{since: XeHP}},
 	{"mullh", 0x5F, binaryForm, pred | mods, era{since: Xe3p}},
 
-	{"nop", 0x60, nopForm, 0, era{}},
+	{"nop", nopCode, nopForm, 0, era{}},
 	{"mov", movCode, unaryForm, arithmetic, era{}},
 	{"sel", 0x62, binaryForm, arithmetic, era{}},
 	{"movi", 0x63, binaryForm, pred | sat | mods, era{}},
@@ -160,7 +162,8 @@ var typeRules = [...]typeRule{
 	{[]string{"dpas"}, era{since: Xe3}, dstOperand | src0Operand, 1 << typeDF, 0},
 	{[]string{"dpas"}, era{since: Xe3}, src1Operand | src2Operand, 1 << typeHF8, 0},
 	{[]string{"dpas", "bdpas"}, era{since: Xe3p}, src1Operand | src2Operand, 1 << typeE2M1, 0},
-	{[]string{"bdpas"}, era{}, src1Operand | src2Operand, 1<<typeBF8 | 1<<typeTF32 | 1<<typeHF8, 0},
+	{[]string{"bdpas"}, era{}, src1Operand | src2Operand, 1<<typeBF8 | 1<<typeHF8, 0},
+	{[]string{"bdpas"}, era{}, src1Operand, 1 << typeTF32, 0},
 }
 
 // opcode is an operation on one platform.
@@ -191,7 +194,6 @@ func (m *model) addOpcodes() {
 		opcodes[i] = opcode{row, snippetOf(row.name), l, families.of(row.form), l.types}
 		opcodes[i].applyTypeRules(m.platform)
 		m.opcodes[row.code] = &opcodes[i]
-		m.mnemonics.add(opcodes[i].mnemonic, row.code)
 	}
 }
 

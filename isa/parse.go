@@ -1,7 +1,6 @@
 package isa
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -10,6 +9,7 @@ import (
 type parser struct {
 	scanner
 	*model
+	words *vocabulary
 
 	in        inst
 	places    [partCount]int // where each part starts in the text
@@ -93,27 +93,29 @@ func (p *parser) flagRegister() uint8 {
 }
 
 // instruction reads what follows the mnemonic.
-func (p *parser) instruction(mnemonic snippet) {
+func (p *parser) instruction(mnemonic key) {
 	in := &p.in
 	p.labelUses = p.labelUses[:0]
-	code, known := p.mnemonics.find(mnemonic)
-	if !known {
-		p.unknownMnemonic(mnemonic)
+	if in.op = *p.words.mnemonics.find(mnemonic); in.op == nil {
+		p.unknownMnemonic()
 		return
 	}
-	in.op = p.opcodes[code%128]
-	if p.function(); p.failed() {
-		return
+	if in.layout = in.op.layout; in.layout.function != nil || in.layout.functions != nil || p.next() == '.' {
+		if p.function(); p.failed() {
+			return
+		}
 	}
-	in.noMask = in.noMask || code == jmpiCode
+	in.noMask = in.noMask || in.op.code == jmpiCode
 	p.execution()
-	p.condition()
+	if p.nextColumn() == '(' {
+		p.condition()
+	}
 	if in.op.form.isSend() {
 		p.send()
 	} else {
 		p.operands()
 	}
-	if p.nextColumn() == '{' {
+	if p.next() == '{' {
 		p.options()
 	}
 	if in.op.form == sendForm {
@@ -124,35 +126,38 @@ func (p *parser) instruction(mnemonic snippet) {
 	}
 }
 
-func (p *parser) unknownMnemonic(mnemonic snippet) {
+func (p *parser) unknownMnemonic() {
 	start := p.places[atMnemonic]
-	for i := range opcodeRows {
-		if name := opcodeRows[i].name; snippetOf(name) == mnemonic {
-			if p.platform == 0 {
-				p.fail(start, "the platform is unknown, so only raw bits can be assembled")
-			}
-			p.fail(start, p.platform.String()+" has no instruction "+name)
-		}
+	if p.failed() {
+		return
 	}
-	p.expected(start, "a mnemonic or a label")
+	name := strings.TrimSpace(string(p.text[start:p.at]))
+	switch {
+	case !slices.ContainsFunc(opcodeRows[:], func(row opcodeRow) bool { return strings.EqualFold(row.name, name) }):
+		p.expected(start, "a mnemonic or a label")
+	case name != strings.ToLower(name):
+		p.expected(start, "lower case, as in "+strings.ToLower(name))
+	case p.platform == 0:
+		p.fail(start, "the platform is unknown, so only raw bits can be assembled")
+	default:
+		p.fail(start, p.platform.String()+" has no instruction "+name)
+	}
 }
 
 // function reads what follows the mnemonic's dot, and so settles the layout.
 func (p *parser) function() {
+	const bfnFunction = "a function such as .0xF8 or .(s0&s1|s2)"
 	in, l := &p.in, p.in.op.layout
 	hasDot := p.accept('.')
 	start := p.at
 	switch {
+	case in.op.form == bfnForm && !hasDot:
+		p.expected(start, bfnFunction)
+	case in.op.form == bfnForm && p.accept('('):
+		in.function = p.bfnExpression(0)
 	case in.op.form == bfnForm:
-		const what = "a function such as .0xF8 or .(s0&s1|s2)"
-		if !hasDot {
-			p.expected(start, what)
-		} else if p.accept('(') {
-			in.function = p.bfnExpression(0)
-		} else {
-			function, _ := p.unsigned(what, 255)
-			in.function = uint8(function)
-		}
+		function, _ := p.unsigned(bfnFunction, 255)
+		in.function = uint8(function)
 	case hasDot && l.functions == nil:
 		p.fail(start-1, in.op.name+" has no functions; (sat) goes before the destination, and a condition after the execution size")
 	case hasDot:
@@ -184,43 +189,30 @@ func (p *parser) functionName(l *layout) uint8 {
 // execution reads (16|M0) or (16).
 func (p *parser) execution() {
 	in := &p.in
-	hasParenthesis := p.accept('(')
-	start := p.at - int(bitOf(hasParenthesis))
+	c, start := skipBlanks(p.text, p.at)
 	p.places[atExecution] = start
-	if !hasParenthesis || !isDigit(p.next()) {
-		if p.at = start; !in.layout.hidesExecution {
-			p.expected(start, "an execution size such as (16|M0)")
+	if c == '(' {
+		inside, end := scanEnclosed(p.text, start+1)
+		e := p.words.executions.find(inside)
+		if e.size == 0 {
+			e = p.words.executions.find(inDecimal(p.text[start+1 : end]))
 		}
-		return
+		if e.size != 0 && characterAt(p.text, end) == ')' {
+			in.log2Size, in.channel, p.at = e.log2Size, e.channel, end+1
+			return
+		}
 	}
-	in.log2Size = p.log2(1<<maxLog2Size, "an execution size of 1, 2, 4, 8, 16 or 32")
-	if p.accept('|') {
-		const what = "a first channel such as M0"
-		p.expect('M', what)
-		in.channel = uint8(min(p.small(what), 128))
+	if first, _ := skipBlanks(p.text, start+1); !in.layout.hidesExecution || c == '(' && isDigit(first) {
+		p.fail(start, "expected an execution size such as (16|M0): 1, 2, 4, 8, 16 or 32 channels, from M0, M4, ... or M28 on")
 	}
-	p.expect(')', ")")
-}
-
-// log2 reads a power of two, up to most.
-func (p *parser) log2(most uint, what string) uint8 {
-	start := p.at
-	n := p.small(what)
-	if n == 0 || n&(n-1) != 0 || n > most {
-		p.expected(start, what)
-	}
-	return uint8(bits.TrailingZeros(n))
 }
 
 // oldConditionNames are the spellings that IGA still reads, by code.
 var oldConditionNames = [...][]string{{1: "z", 2: "nz", 3: "g", 5: "l", 8: "o", 9: "u"}, {1: "e"}}
 
-// condition reads (lt)f0.0, if that is what comes next.
+// condition reads (lt)f0.0, unless the parenthesis at the cursor opens something else.
 func (p *parser) condition() {
 	in := &p.in
-	if p.nextColumn() != '(' {
-		return
-	}
 	start := p.at
 	p.at++
 	name := p.name()
@@ -241,6 +233,7 @@ func (p *parser) condition() {
 		p.fail(start, "the predicate and the condition modifier must use the same flag register")
 	}
 	in.condition, in.flag = condition(code), flag
+	p.nextColumn()
 }
 
 // options reads {Compacted,I@1,$2.dst}.
@@ -252,8 +245,8 @@ func (p *parser) options() {
 	}
 	refusesCompaction := false
 	for more := true; more; more = p.accept(',') {
-		c := p.next()
-		start := p.at
+		c, start := skipBlanks(p.text, p.at)
+		p.at = start
 		if c == '$' {
 			p.token()
 			continue

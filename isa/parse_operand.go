@@ -1,16 +1,11 @@
 package isa
 
-import (
-	"math"
-	"math/bits"
-	"strconv"
-)
-
+// operands starts with the cursor past any blanks, and leaves it so.
 func (p *parser) operands() {
 	in, l := &p.in, p.in.layout
 	in.count = uint8(len(l.operands))
+	c := p.peek()
 	for i := range l.operands {
-		c := p.nextColumn()
 		p.places[atOperand+part(i)] = p.at
 		o := &in.operands[i]
 		switch {
@@ -28,6 +23,7 @@ func (p *parser) operands() {
 			}
 			p.afterRegister(o, &l.operands[i])
 		}
+		c = p.nextColumn()
 	}
 }
 
@@ -116,42 +112,25 @@ const maxGeneralRegister = 511
 
 // register takes a register's name, or the r[...] of an indirect one, if that is at the cursor.
 func (p *parser) register(o *operand) bool {
-	text, at := p.text, p.at
-	var stem snippet
-	for ; uint(at) < uint(len(text)) && isLetter(text[at]) && at-p.at < maxSnippet; at++ {
-		stem |= snippet(text[at]) << (8 * (at - p.at) & 63)
-	}
-	stem |= snippet(at-p.at) << 56
-	number, digits := uint(0), at
-	for ; uint(at) < uint(len(text)) && isDigit(text[at]) && number <= maxGeneralRegister; at++ {
-		number = number*10 + uint(text[at]-'0')
-	}
-	if uint(at) < uint(len(text)) && isNameCharacter(text[at]) {
-		return false
-	}
-
-	const generalStem = 1<<56 | 'r'
-	switch {
-	case stem == generalStem && at == digits:
-		start := p.at
-		if p.at = at; !p.accept('[') {
-			p.at = start
-			return false
+	text, start := p.text, p.at
+	if characterAt(text, start) != 'r' {
+		name, end := scanKey(text, start)
+		r := p.words.registerNames.find(name)
+		if r.exists {
+			o.kind, o.register, p.at = architecture, uint16(r.number), end
 		}
-		p.address(o)
+		return r.exists
+	}
+	if number, end := scanDecimal(text, start+1); isPlainNumber(text, start+1, end) && number <= maxGeneralRegister {
+		o.kind, o.register, p.at = general, uint16(number), end
 		return true
-	case stem == generalStem && number <= maxGeneralRegister:
-		o.kind, o.register = general, uint16(number)
-	default:
-		index, known := p.registerNames.find(stem)
-		class := &registerClasses[index]
-		if !known || number >= uint(max(class.count, 1)) || at == digits && class.count > 0 {
-			return false
-		}
-		o.kind, o.register = architecture, uint16(class.first)+uint16(number)
 	}
-	p.at = at
-	return true
+	c, at := skipBlanks(text, start+1)
+	if c == '[' {
+		p.at = at + 1
+		p.address(o)
+	}
+	return c == '['
 }
 
 // notRegister fails at a name that is no register, with the likely reason.
@@ -203,39 +182,71 @@ var macroNames = [...]string{"mme0", "mme1", "mme2", "mme3", "mme4", "mme5", "mm
 
 // afterRegister reads the subregister, the region and the type.
 func (p *parser) afterRegister(o *operand, l *operandLayout) {
-	hasSub := o.kind != indirect && p.accept('.')
-	if l.isMacro && o.kind != indirect {
-		start := p.at
-		index := indexOf(macroNames[:], p.name())
-		if !hasSub || index < 0 {
-			p.expected(start, "a math macro register, .mme0 to .mme7 or .nomme")
+	text := p.text
+	c, at := skipBlanks(text, p.at)
+	hasSub := c == '.' && o.kind != indirect && !l.isMacro
+	if hasSub {
+		sub, end := scanDecimal(text, at+1)
+		if !isPlainNumber(text, at+1, end) {
+			p.at = at + 1
+			sub, end = p.small("a subregister"), p.at
 		}
-		o.sub, hasSub = uint16(index), false
-	} else if hasSub {
-		o.sub = uint16(p.small("a subregister"))
+		o.sub = uint16(sub)
+		c, at = skipBlanks(text, end)
+	} else if l.isMacro && o.kind != indirect {
+		o.sub = p.macroRegister()
+		c, at = skipBlanks(text, p.at)
 	}
 
-	switch hasRegion := p.accept('<'); {
-	case hasRegion && l.style != noRegion:
-		p.region(o, l.style)
-	case hasRegion:
-		p.idleRegion()
-	case l.style == dstRegion:
-		o.horizontal = 1
+	switch {
+	case c != '<':
+		o.region = p.usualRegion(o, l.style, hasSub)
 	case l.style == noRegion:
-	case o.kind == indirect || !hasSub && p.in.log2Size > 0 && (o.isNull() || p.traitsOf(o)&undivided == 0):
-		// A whole register is read channel by channel, and a subregister as a scalar.
-		if l.style == lineRegion {
-			o.horizontal = 1
-		} else {
-			o.vertical = 1
+		p.at = at + 1
+		p.idleRegion()
+		at = p.at
+	default:
+		inside, end := scanEnclosed(text, at+1)
+		entry := p.words.regions.find(inside)
+		if entry.style == noRegion {
+			entry = p.words.regions.find(inDecimal(text[at+1 : end]))
 		}
+		if entry.style != max(l.style, lineRegion) || characterAt(text, end) != '>' {
+			p.fail(at, "expected a region such as "+regionExamples[l.style])
+			return
+		}
+		o.region, at = entry.region, end+1
 	}
 
+	p.at = at
 	if p.in.op.form != syncForm {
 		o.typ = p.dataType(l, noType)
 	} else if o.typ = p.dataType(l, typeUB); o.isNull() {
 		o.typ, o.sub = typeUB, 0
+	}
+}
+
+func (p *parser) macroRegister() uint16 {
+	start := p.at
+	hasDot := p.accept('.')
+	index := indexOf(macroNames[:], p.name())
+	if !hasDot || index < 0 {
+		p.expected(start, "a math macro register, .mme0 to .mme7 or .nomme")
+	}
+	return uint16(index)
+}
+
+// usualRegion returns the region of an operand that states none. As in IGA, a whole register is read channel by
+// channel, and a subregister as a scalar.
+func (p *parser) usualRegion(o *operand, style regionStyle, hasSub bool) region {
+	isVector := o.kind == indirect || !hasSub && p.in.log2Size > 0 && (o.isNull() || p.traitsOf(o)&undivided == 0)
+	switch {
+	case style == dstRegion, style == lineRegion && isVector:
+		return region{horizontal: 1}
+	case style != noRegion && isVector:
+		return region{vertical: 1}
+	default:
+		return region{}
 	}
 }
 
@@ -250,49 +261,23 @@ func (p *parser) idleRegion() {
 	p.expect('>', ">")
 }
 
-// region reads a region after its <.
-func (p *parser) region(o *operand, style regionStyle) {
-	const width = "a width of 1, 2, 4, 8 or 16"
-	if style == pairRegion || style == fullRegion {
-		start := p.at
-		o.vertical = p.stride(maxVertical, "a vertical stride of 0, 1, 2, 4, 8, 16 or 32")
-		switch {
-		case p.accept(';'):
-		case style == fullRegion && p.next() == ',':
-			o.vertical, p.at = perChannel, start
-		case style == fullRegion:
-			p.expected(p.at, "a region such as <1;1,0>")
-		default:
-			p.expected(p.at, "a region such as <1;0>")
-		}
-	}
-	if style == fullRegion {
-		o.width = p.log2(1<<maxWidth, width)
-		p.expect(',', "a comma and the horizontal stride")
-	}
-	o.horizontal = p.stride(3, "a horizontal stride of 0, 1, 2 or 4")
-	p.expect('>', ">")
-}
-
-// stride reads a stride and returns its code, which is at most the given one.
-func (p *parser) stride(most int, what string) uint8 {
-	start := p.at
-	n := p.small(what)
-	if n&(n-1) != 0 || bits.Len(n) > most {
-		p.expected(start, what)
-	}
-	return uint8(bits.Len(n))
+var regionExamples = [...]string{
+	dstRegion:  "<1>, with a stride of 1, 2 or 4",
+	lineRegion: "<1>, with a stride of 0, 1, 2 or 4",
+	pairRegion: "<1;0>: a vertical stride of 0, 1, 4 or 8 and a horizontal one of 0, 1, 2 or 4",
+	fullRegion: "<1;1,0>: a vertical stride of 0 or a power of two up to 32, a width of 1, 2, 4, 8 or 16, " +
+		"and a horizontal stride of 0, 1, 2 or 4",
 }
 
 // dataType reads a :type, which may be left out if the operand has a fixed one or there is a default.
 func (p *parser) dataType(l *operandLayout, otherwise dataType) dataType {
 	const what = "a type such as :ud"
 	t := otherwise
-	if p.accept(':') {
-		start := p.at
-		index, known := p.typeNames.find(p.key())
-		if t = dataType(index); !known {
-			p.expected(start, what)
+	if c, at := skipBlanks(p.text, p.at); c == ':' {
+		_, at = skipBlanks(p.text, at+1)
+		name, end := scanKey(p.text, at)
+		if t, p.at = *p.words.typeNames.find(name), end; t == noType {
+			p.expected(at, what)
 		}
 	}
 	if l.fixedType != noType {
@@ -302,110 +287,4 @@ func (p *parser) dataType(l *operandLayout, otherwise dataType) dataType {
 		p.expected(p.at, what)
 	}
 	return t
-}
-
-func isSpecialFloat(name []byte) bool {
-	return string(name) == "inf" || string(name) == "qnan" || string(name) == "snan" || string(name) == "nan"
-}
-
-// immediate reads a number and its type. A minus sign, at start, has been taken as the operand's modifier.
-func (p *parser) immediate(o *operand, l *operandLayout, start int) {
-	negative := o.modifier == negated
-	o.kind, o.modifier = immediate, 0
-	otherwise := noType
-	if p.in.op.form == syncForm {
-		otherwise = typeUD
-	}
-
-	if literal := p.floatLiteral(); literal != nil {
-		payload := uint64(0)
-		if isSpecialFloat(literal) && string(literal) != "inf" && p.accept('(') {
-			payload, _ = p.unsigned("a NaN's payload", math.MaxUint64)
-			p.expect(')', ")")
-		}
-		if o.typ = p.dataType(l, otherwise); o.typ.notation() != asFloat {
-			p.fail(start, "expected an integer for this type")
-			return
-		}
-		v, problem := floatBits(literal, payload, o.typ)
-		if o.value = int64(v | uint64(bitOf(negative))*floatFormatOf(o.typ).sign()); problem != "" {
-			p.fail(start, problem)
-		}
-		return
-	}
-
-	v, isBits := p.unsigned("an immediate", math.MaxUint64)
-	o.typ = p.dataType(l, otherwise)
-	if p.failed() {
-		return
-	}
-	// Hex states the bits, so it may fill a signed type; and a negative number may stand for its two's complement.
-	width := o.typ.bits()
-	limit := zeroExtend(math.MaxUint64, width)
-	switch {
-	case o.typ.code()&floatCode != 0 && (negative || !isBits && v != 0):
-		p.fail(start, "expected a float with a decimal point, such as 1.0, or its bits in hex")
-	case negative:
-		limit = limit/2 + 1
-	case o.typ.notation() == asSigned && !isBits:
-		limit /= 2
-	}
-	if v > limit {
-		p.fail(start, "the number does not fit the type :"+dataTypes[o.typ].name)
-	}
-	if negative {
-		v = -v
-	}
-	o.value = o.typ.extend(v, width)
-}
-
-// floatLiteral takes a number that is not an integer, if one is at the cursor.
-func (p *parser) floatLiteral() []byte {
-	text := p.text[p.at:]
-	exponent, isFloat := byte('e'), isLetter(text[0])
-	if len(text) > 1 && text[1]|0x20 == 'x' {
-		exponent = 'p'
-	}
-	n := 0
-	for ; n < len(text); n++ {
-		c := text[n]
-		isSign := (c == '+' || c == '-') && n > 0 && text[n-1]|0x20 == exponent
-		if !isNameCharacter(c) && c != '.' && !isSign {
-			break
-		}
-		isFloat = isFloat || c == '.' || c|0x20 == exponent
-	}
-	if !isFloat {
-		return nil
-	}
-	p.at += n
-	return text[:n]
-}
-
-// floatBits returns the bits of a literal that has no sign.
-func floatBits(literal []byte, payload uint64, t dataType) (bits uint64, problem string) {
-	format := floatFormatOf(t)
-	if isSpecialFloat(literal) {
-		switch {
-		case payload >= format.quiet():
-			return 0, "the NaN's payload does not fit the type :" + dataTypes[t].name
-		case string(literal) == "inf":
-			return format.infinity(), ""
-		case string(literal) != "snan":
-			return format.infinity() | format.quiet() | payload, ""
-		case payload == 0:
-			return 0, "a signalling NaN needs a payload, as in snan(0x1)"
-		default:
-			return format.infinity() | payload, ""
-		}
-	}
-	x, err := strconv.ParseFloat(string(literal), 64)
-	if err != nil && !math.IsInf(x, 0) || math.IsNaN(x) {
-		return 0, "expected a number"
-	}
-	bits, inRange := nearestFloat(x, t)
-	if !inRange {
-		return 0, "the number is out of the range of the type :" + dataTypes[t].name
-	}
-	return bits, ""
 }

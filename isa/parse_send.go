@@ -37,6 +37,7 @@ func (p *parser) send() {
 	} else if p.subregisterOf("a0") != 0 {
 		p.fail(p.places[atDesc], "expected a0.0: no other register can hold the descriptor")
 	}
+	p.nextColumn()
 }
 
 // payload reads a register of a send. Older code gives it a subregister of 0, a region and a type, to no effect.

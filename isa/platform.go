@@ -63,8 +63,8 @@ type model struct {
 	swsb      *swsbScheme
 	predicate []string // by code; see predicateNames
 
-	mnemonics, typeNames, registerNames dictionary
 	spelling
+	vocabulary func() *vocabulary // only the assembler needs it
 }
 
 var models [newest + 1]struct {
@@ -87,8 +87,6 @@ func newModel(p Platform) *model {
 	m.fillSpelling()
 	m.addOpcodes()
 	m.addRegisters()
-	for t := noType + 1; t < typeCount; t++ {
-		m.typeNames.add(snippetOf(dataTypes[t].name), uint8(t))
-	}
+	m.vocabulary = sync.OnceValue(func() *vocabulary { return newVocabulary(m) })
 	return m
 }

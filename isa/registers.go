@@ -63,7 +63,6 @@ func (m *model) addRegisters() {
 			continue
 		}
 		stem := snippetOf(class.name)
-		m.registerNames.add(stem, uint8(i))
 		for n := range max(class.count, 1) {
 			name := stem
 			if class.count > 0 {

@@ -48,36 +48,91 @@ func (s *scanner) expected(at int, what string) {
 	s.fail(at, "expected "+what+", found "+found)
 }
 
-// peek returns the character at the cursor. The end of the text reads as a newline.
-func (s *scanner) peek() byte {
-	if uint(s.at) < uint(len(s.text)) {
-		return s.text[s.at]
+// The functions on text and a position do the scanning. They are small enough to inline, so that a busy part of
+// the parser can keep its position in a register.
+
+// characterAt reads the end of the text as a newline.
+func characterAt(text []byte, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
 	}
 	return '\n'
 }
 
-// next skips blanks, and returns the character that it stops at.
-func (s *scanner) next() byte {
-	const blanks = 1<<' ' | 1<<'\t' | 1<<'\r' | 1<<'\f' | 1<<'\v'
-	for ; uint(s.at) < uint(len(s.text)); s.at++ {
-		if c := s.text[s.at]; c > ' ' || uint64(blanks)>>(c&63)&1 == 0 {
-			return c
+// skipBlanks returns the first character that is not blank, and its position.
+func skipBlanks(text []byte, at int) (byte, int) {
+	for ; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; classes[c] != blankClass {
+			return c, at
 		}
 	}
-	return '\n'
+	return '\n', at
 }
 
-// nextColumn is next for the places where a listing has long runs of spaces. It takes them eight at a time.
-func (s *scanner) nextColumn() byte {
-	at := s.at
-	for at+8 <= len(s.text) {
-		n := bits.TrailingZeros64(binary.LittleEndian.Uint64(s.text[at:])^0x2020202020202020) / 8
-		if at += n; n < 8 {
+// scanDecimal returns the digits at a position as a number, which is right if there are fewer than 19.
+func scanDecimal(text []byte, at int) (v uint, end int) {
+	for ; uint(at) < uint(len(text)) && isDigit(text[at]); at++ {
+		v = v*10 + uint(text[at]-'0')
+	}
+	return v, at
+}
+
+// scanKey returns the name at a position as a key.
+func scanKey(text []byte, at int) (k key, end int) {
+	for ; uint(at) < uint(len(text)) && isNameCharacter(text[at]); at++ {
+		k = k.plus(text[at])
+	}
+	return k, at
+}
+
+// scanEnclosed returns as a key what is inside the brackets of a region or an execution size, without its blanks.
+func scanEnclosed(text []byte, at int) (k key, end int) {
+	for ; uint(at) < uint(len(text)); at++ {
+		if c := text[at]; classes[c] > blankClass {
+			k = k.plus(c)
+		} else if classes[c] != blankClass {
 			break
 		}
 	}
-	s.at = at
-	return s.next()
+	return k, at
+}
+
+// inDecimal returns the key that scanEnclosed would have given if each number had been in plain decimal.
+func inDecimal(enclosed []byte) (k key) {
+	for s := (scanner{text: enclosed}); s.next() != '\n'; {
+		if c := s.peek(); isDigit(c) {
+			n, _ := s.unsigned("a number", 99)
+			if k = k.plusAll(decimal(uint(n))); s.failed() {
+				return 0
+			}
+		} else {
+			k = k.plus(c)
+			s.at++
+		}
+	}
+	return k
+}
+
+func (s *scanner) peek() byte { return characterAt(s.text, s.at) }
+
+// next skips blanks, and returns the character that it stops at.
+func (s *scanner) next() (c byte) {
+	c, s.at = skipBlanks(s.text, s.at)
+	return c
+}
+
+// nextColumn is next for the places where a listing has long runs of spaces. It takes them eight at a time.
+func (s *scanner) nextColumn() (c byte) {
+	const spaces = 0x2020202020202020
+	text, at := s.text, s.at
+	for rest := text[at:]; len(rest) > 8; rest, at = rest[8:], at+8 {
+		if others := binary.LittleEndian.Uint64(rest) ^ spaces; others != 0 {
+			at += bits.TrailingZeros64(others) >> 3
+			break
+		}
+	}
+	c, s.at = skipBlanks(text, at)
+	return c
 }
 
 // accept takes c if it comes next.
@@ -110,33 +165,28 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
-func isNameCharacter(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
+const (
+	blankClass     = 1
+	separatorClass = 2 // within a region or an execution size
+	nameClass      = 3
+)
+
+var classes = [256]uint8{
+	' ': blankClass, '\t': blankClass, '\r': blankClass,
+	';': separatorClass, ',': separatorClass, '|': separatorClass,
+	'_': nameClass,
+	'0': 3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
+	'A': 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
+	'a': 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3,
+}
+
+func isNameCharacter(c byte) bool { return classes[c] == nameClass }
 
 // name takes the letters, digits and underscores that come next, if any.
 func (s *scanner) name() []byte {
-	s.next()
-	start, end := s.at, s.at
-	for end < len(s.text) && isNameCharacter(s.text[end]) {
-		end++
-	}
-	s.at = end
-	return s.text[start:end]
-}
-
-// key is name for looking up in a dictionary. A name too long for one gives a key that none holds.
-func (s *scanner) key() snippet {
-	s.next()
-	var key snippet
-	text, start := s.text, s.at
-	end := start
-	for ; uint(end) < uint(len(text)) && isNameCharacter(text[end]); end++ {
-		key |= snippet(text[end]) << (8 * (end - start) & 63)
-	}
-	s.at = end
-	if end-start > maxSnippet {
-		return 0
-	}
-	return key | snippet(end-start)<<56
+	_, start := skipBlanks(s.text, s.at)
+	_, s.at = scanKey(s.text, start)
+	return s.text[start:s.at]
 }
 
 // acceptName takes a name if it comes next.
@@ -152,19 +202,19 @@ func (s *scanner) acceptName(name string) bool {
 // small reads a decimal number of a few digits, such as a subregister or a stride.
 func (s *scanner) small(what string) uint {
 	const limit = 1<<16 - 1
-	s.next()
-	var v uint
-	text, start := s.text, s.at
-	end := start
-	for ; uint(end) < uint(len(text)) && isDigit(text[end]) && v <= limit; end++ {
-		v = v*10 + uint(text[end]-'0')
-	}
-	if s.at = end; end == start || v > limit || isLetter(s.peek()) {
-		s.at = start
+	_, start := skipBlanks(s.text, s.at)
+	v, end := scanDecimal(s.text, start)
+	if !isPlainNumber(s.text, start, end) {
 		wide, _ := s.unsigned(what, limit)
 		return uint(wide)
 	}
+	s.at = end
 	return v
+}
+
+// isPlainNumber reports whether what scanDecimal took is all of a number, and one that fits 16 bits.
+func isPlainNumber(text []byte, start, end int) bool {
+	return uint(end-start-1) < 4 && !isNameCharacter(characterAt(text, end))
 }
 
 // unsigned reads a decimal, hex or binary number of up to limit. Leading zeros do not make it octal.

@@ -11,18 +11,21 @@ var (
 	exDescRegisterBits = [...]span{{42, 40}, {33, 33}}
 	// sendgDescBits holds the descriptor of sendg. A second indirect descriptor takes the last piece.
 	sendgDescBits = [...]span{{127, 112}, {91, 80}, {97, 96}, {65, 64}, {55, 48}, {37, 36}, {42, 38}}
-
-	descIsRegister   = field{1, 48}
-	exDescIsRegister = field{1, 49}
-	exBSOBit         = field{1, 39}
-	cpsBit           = field{1, 35}
-	// src1Length holds half the byte offset in s0 when source 0 gathers its registers from there.
-	src1Length = field{31, 99}
-	src0Length = field{31, 67}
-
-	hasIndirect0, indirect0 = field{1, 34}, field{7, 43}
-	hasIndirect1, indirect1 = field{1, 35}, field{7, 38}
 )
+
+// The other fields of a send. They are functions so that they are constants once inlined.
+func descIsRegister() field   { return bit(48) }
+func exDescIsRegister() field { return bit(49) }
+func exBSOBit() field         { return bit(39) }
+func cpsBit() field           { return bit(35) }
+func hasIndirect0() field     { return bit(34) }
+func hasIndirect1() field     { return bit(35) }
+func indirect0() field        { return bitRange(45, 43) }
+func indirect1() field        { return bitRange(40, 38) }
+func src0Length() field       { return bitRange(71, 67) }
+
+// src1Length holds half the byte offset in s0 instead when source 0 gathers its registers from there.
+func src1Length() field { return bitRange(103, 99) }
 
 const (
 	exDescShift = 11
@@ -82,7 +85,7 @@ func (m *model) decodeSend(in *inst, w *word) bool {
 			o.kind = general
 		case o.kind == general:
 		case i == 1 && o.register == scalarRegister && m.platform >= Xe3:
-			*o = operand{kind: indirect, register: uint16(2 * w.get(src1Length))}
+			*o = operand{kind: indirect, register: uint16(2 * w.get(src1Length()))}
 		case m.arf[uint8(o.register)].name == 0:
 			return false
 		}
@@ -91,37 +94,37 @@ func (m *model) decodeSend(in *inst, w *word) bool {
 	if in.op.form == sendForm {
 		m.decodeDescriptors(in, w)
 	} else {
-		s.HasInd0, s.HasInd1 = w.isSet(hasIndirect0), w.isSet(hasIndirect1)
-		s.Ind0, s.Ind1 = uint8(w.get(indirect0)*indirectUnit), uint8(w.get(indirect1)*indirectUnit)
-		s.Desc, s.Src0Len = sendgDesc(s).get(w), uint8(w.get(src0Length))
+		s.HasInd0, s.HasInd1 = w.isSet(hasIndirect0()), w.isSet(hasIndirect1())
+		s.Ind0, s.Ind1 = uint8(w.get(indirect0())*indirectUnit), uint8(w.get(indirect1())*indirectUnit)
+		s.Desc, s.Src0Len = sendgDesc(s).get(w), uint8(w.get(src0Length()))
 	}
 	if m.statesSrc1Length(in) && !in.gathers() {
-		s.Src1Len = uint8(w.get(src1Length))
+		s.Src1Len = uint8(w.get(src1Length()))
 	}
 	return m.decodeFlag(in, in.layout, w)
 }
 
 func (m *model) decodeDescriptors(in *inst, w *word) {
 	s := &in.send
-	if s.DescIsReg = w.isSet(descIsRegister); !s.DescIsReg {
+	if s.DescIsReg = w.isSet(descIsRegister()); !s.DescIsReg {
 		s.Desc = scatter(descBits[:]).get(w)
 	}
 	exDesc := uint32(scatter(exDescBits[:]).get(w)) << exDescShift
-	if s.ExDescIsReg = w.isSet(exDescIsRegister); !s.ExDescIsReg {
+	if s.ExDescIsReg = w.isSet(exDescIsRegister()); !s.ExDescIsReg {
 		if s.ExDesc = exDesc; !m.statesSrc1Length(in) {
-			s.ExDesc |= uint32(w.get(src1Length)) << exDescLengthShift
+			s.ExDesc |= uint32(w.get(src1Length())) << exDescLengthShift
 		}
 		return
 	}
 	s.ExDescSubReg = uint8(m.exDescRegister().get(w))
 	if m.platform >= XeHP && !m.impliesExBSO(in) {
-		in.options.addIf(exBSO, w.isSet(exBSOBit))
+		in.options.addIf(exBSO, w.isSet(exBSOBit()))
 		exDesc &^= offsetExBSOBit
 	}
 	if m.platform >= Xe2 {
 		s.ExDescOffset = exDesc &^ offsetRegisterBits
 	} else {
-		in.options.addIf(cps, in.options.has(exBSO) && w.isSet(cpsBit))
+		in.options.addIf(cps, in.options.has(exBSO) && w.isSet(cpsBit()))
 	}
 }
 
@@ -145,7 +148,7 @@ func (m *model) encodeSend(e *encoder, in *inst) fault {
 	if m.encodeExBSO(e, in); e.problem != "" {
 		return fault{atOptions, e.problem}
 	}
-	e.or(descIsRegister, bitOf(s.DescIsReg))
+	e.or(descIsRegister(), bitOf(s.DescIsReg))
 	e.require(scatter(descBits[:]).put(&e.word, s.Desc), "the descriptor does not fit 32 bits")
 	return fault{atDesc, e.problem}
 }
@@ -155,18 +158,18 @@ func (m *model) encodePayload(e *encoder, in *inst, i int) {
 	l, o, form := &in.layout.operands[i], &in.operands[i], in.op.form
 	switch i {
 	case 1:
-		e.put(src0Length, uint(in.send.Src0Len), longPayload)
+		e.put(src0Length(), uint(in.send.Src0Len), longPayload)
 	case 2:
-		e.put(src1Length, uint(in.send.Src1Len), longPayload)
+		e.put(src1Length(), uint(in.send.Src1Len), longPayload)
 		e.require(form != sendForm || int(o.register)+int(in.send.Src1Len) <= 256, "source 1 runs past r255")
 		e.require(o.isNull() || !in.gathers(), "a send that gathers source 0 has no source 1")
-		e.require(in.send.Src1Len == 0 || !o.isNull() || m.platform < Xe3 || form == sendgxForm, "null has a length of 0")
+		e.require(in.send.Src1Len == 0 || !o.isNull() || form == sendgxForm, "null has a length of 0")
 	}
 	register := uint(o.register)
 	switch {
 	case o.kind == indirect:
 		e.or(l.register, scalarRegister)
-		e.put(src1Length, register/2, "the subregister of s0 is too high")
+		e.put(src1Length(), register/2, "the subregister of s0 is too high")
 		e.require(register%2 == 0, "expected an even subregister of s0")
 		e.require(i == 1 && form != sendgxForm, "only source 0 of send and sendg can gather its registers")
 		return
@@ -185,13 +188,13 @@ func (m *model) encodePayload(e *encoder, in *inst, i int) {
 func (e *encoder) indirectDescriptors(s *message.Send) {
 	const problem = "expected a subregister of s0 that is a multiple of 8, up to 56"
 	if s.HasInd0 {
-		e.or(hasIndirect0, 1)
-		e.put(indirect0, uint(s.Ind0/indirectUnit), problem)
+		e.or(hasIndirect0(), 1)
+		e.put(indirect0(), uint(s.Ind0/indirectUnit), problem)
 		e.require(s.Ind0%indirectUnit == 0, problem)
 	}
 	if s.HasInd1 {
-		e.or(hasIndirect1, 1)
-		e.put(indirect1, uint(s.Ind1/indirectUnit), problem)
+		e.or(hasIndirect1(), 1)
+		e.put(indirect1(), uint(s.Ind1/indirectUnit), problem)
 		e.require(s.Ind1%indirectUnit == 0 && s.HasInd0, problem)
 	}
 }
@@ -203,7 +206,7 @@ func (m *model) encodeExDesc(e *encoder, in *inst) {
 	switch {
 	case s.ExDescIsReg:
 		value = s.ExDescOffset
-		e.or(exDescIsRegister, 1)
+		e.or(exDescIsRegister(), 1)
 		e.require(m.exDescRegister().put(&e.word, uint64(s.ExDescSubReg)), "the subregister of a0 is too high")
 		e.require(value&(lowBits|offsetRegisterBits) == 0, "bits 18:16 and 10:0 of the offset must be 0")
 		e.require(value&offsetExBSOBit == 0 || m.impliesExBSO(in), "bit 15 of the offset must be 0, except for ugm")
@@ -211,7 +214,7 @@ func (m *model) encodeExDesc(e *encoder, in *inst) {
 	case m.statesSrc1Length(in):
 		e.require(value&lowBits == 0, "bits 10:0 of the extended descriptor must be 0")
 	default:
-		e.or(src1Length, uint(value&lowBits>>exDescLengthShift))
+		e.or(src1Length(), uint(value&lowBits>>exDescLengthShift))
 		e.require(value&(1<<exDescLengthShift-1) == 0, "bits 5:0 of the extended descriptor must be 0")
 	}
 	scatter(exDescBits[:]).put(&e.word, uint64(value>>exDescShift))
@@ -219,11 +222,11 @@ func (m *model) encodeExDesc(e *encoder, in *inst) {
 
 func (m *model) encodeExBSO(e *encoder, in *inst) {
 	if in.options.has(cps) {
-		e.or(cpsBit, 1)
+		e.or(cpsBit(), 1)
 		e.require(in.options.has(exBSO) && m.platform < Xe2, "CPS needs ExBSO, and a platform before Xe2")
 	}
 	if in.options.has(exBSO) {
-		e.or(exBSOBit, 1)
+		e.or(exBSOBit(), 1)
 		e.require(!m.impliesExBSO(in), "send.ugm has no ExBSO from Xe2 on")
 		e.require(in.send.ExDescIsReg && m.platform >= XeHP, "ExBSO needs a register as the extended descriptor, and XeHP or later")
 	}

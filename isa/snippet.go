@@ -5,11 +5,8 @@ import (
 	"strconv"
 )
 
-// snippet is a text of up to seven bytes in one integer, with its length in the top byte. It is written with
-// one store and compared with one instruction, which is what makes printing and parsing fast.
+// snippet is a text of up to seven bytes in one integer, with its length in the top byte, to be written with one store.
 type snippet uint64
-
-const maxSnippet = 7
 
 func snippetOf(s string) snippet {
 	v := snippet(len(s)) << 56
@@ -29,33 +26,6 @@ func (s snippet) appendTo(dst []byte) []byte {
 	n := len(dst)
 	binary.LittleEndian.PutUint64(dst[n:n+8], uint64(s))
 	return dst[:n+s.size()]
-}
-
-// dictionary maps up to about a hundred names to small numbers.
-type dictionary struct {
-	keys   [256]snippet
-	values [256]uint8
-}
-
-// scramble spreads a key over the top bits of its result.
-func scramble(key uint64) uint64 { return key * 0x9E3779B97F4A7C15 }
-
-func (d *dictionary) slot(key snippet) uint8 {
-	i := uint8(scramble(uint64(key)) >> 56)
-	for d.keys[i] != key && d.keys[i] != 0 {
-		i++
-	}
-	return i
-}
-
-func (d *dictionary) add(key snippet, value uint8) {
-	i := d.slot(key)
-	d.keys[i], d.values[i] = key, value
-}
-
-func (d *dictionary) find(key snippet) (uint8, bool) {
-	i := d.slot(key)
-	return d.values[i], d.keys[i] != 0
 }
 
 // spelling holds the ready-made pieces of a line.

@@ -137,10 +137,9 @@ func (s *swsbScheme) decode(code uint, class swsbClass) swsb {
 	return swsb{}
 }
 
+// encode takes a dependency that is not empty.
 func (s *swsbScheme) encode(d swsb, class swsbClass) (code uint, problem string) {
 	switch {
-	case d.pairing == pairing{}:
-		return 0, ""
 	case d.pipe != noPipe && (d.distance == 0 || d.distance > maxDistance):
 		return 0, "expected a distance from 1 to 7"
 	case d.token>>s.tokenBits != 0:
