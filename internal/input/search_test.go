@@ -91,7 +91,7 @@ func TestDamage(t *testing.T) {
 	}{
 		"a cut zebin":             {host(zebin[:1000], zebin), 1},
 		"an overwritten magic":    {listing([][]byte{append([]byte("junk"), zebin[4:]...), zebin}, len(zebin), len(zebin)), 1},
-		"a size past the end":     {listing([][]byte{zebin, zebin}, len(zebin), 1<<40), 2},
+		"a size past the end":     {listing([][]byte{zebin, zebin}, len(zebin), 1<<30), 2},
 		"a spoilt frame":          {listing([][]byte{spoilt, zebin}, len(zebin), len(zebin)), 1},
 		"a cut frame":             {listing([][]byte{zebin, spoilt[:100]}, len(zebin), len(zebin)), 1},
 		"a frame with no image":   {listing([][]byte{zebin, compress([]byte("junk"))}, len(zebin), 4), 1},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/isa"
+	"github.com/gocloc/gocloc/zebin/zeinfo"
 )
 
 // side is one file of a comparison. It is read twice: for a hash of every kernel, and then for the code
@@ -144,6 +145,12 @@ func (s *side) hashData(p *program) map[string]dataSum {
 	}
 	for _, access := range p.info.HostAccess {
 		add("host access table", 0, maphash.Comparable(s.seed, [2]string{access.DeviceName, access.HostName}))
+	}
+	if rest := joinWords(" ", append([]string{p.info.L1CachePolicy}, p.info.RequiredLibs...)...); rest != "" {
+		add("cache policy and required libraries", 0, maphash.String(s.seed, rest))
+	}
+	if p.info.Refusal != zeinfo.Accepted && len(p.file.ZeInfo()) > 0 { // no kernel may own the lines that differ
+		add("faulty metadata", 0, maphash.Bytes(s.seed, p.file.ZeInfo()))
 	}
 	return sums
 }
