@@ -163,6 +163,8 @@ func (im *image) checkMetadata(ignoreUnknown bool) {
 			refusedBy = 0
 		case zeinfo.OpenCLCrash:
 			refusedBy = openCL
+		case zeinfo.LevelZeroCrash:
+			refusedBy = levelZero
 		}
 		if im.admits(f.Severity, refusedBy) {
 			im.list = append(im.list, defect{atLine(f.Line, f.Kernel).finding(f.Severity, f.Message), refusedBy, failure})

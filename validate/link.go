@@ -21,6 +21,9 @@ const (
 	subDeviceSymbol    = "__SubDeviceID"
 )
 
+// wildOffset is far enough past a kernel's code that writing there crashes the driver.
+const wildOffset = 16 * mib
+
 // A linker works out whether the driver's linker would succeed.
 type linker struct {
 	*image
@@ -202,7 +205,11 @@ func (l *linker) checkRelocation(table fixup, index int) {
 	at.kernel = table.target.kernel
 	switch {
 	case !fitsIn(r, table.target.size):
-		l.unresolved(at, "offset %d is past the end of the %d bytes that it applies to", r.Offset, table.target.size)
+		report := l.unresolved
+		if inCode && (name == perThreadSymbol || name == subDeviceSymbol || name == surfaceStateSymbol) && r.Offset < wildOffset {
+			report = l.flaw // the driver writes these regardless
+		}
+		report(at, "offset %d is past the end of the %d bytes that it applies to", r.Offset, table.target.size)
 		return
 	case inCode && kind == zebin.RelocPerThreadPayloadOffset:
 		l.checkCall(at, table, r)

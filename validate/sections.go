@@ -111,14 +111,14 @@ func newSegment(data, zeros *elfobj.Section) (s segment) {
 	return s
 }
 
-// maxSegment is more than the driver allocates for a program's variables on any device.
-const maxSegment = 1 << 36
+// maxSegment is the most that the driver allocates in one piece.
+const maxSegment = 1 << 32
 
 func (im *image) checkZeros(s *elfobj.Section) {
 	switch {
 	case s == nil:
 	case s.Size > maxSegment || s.Align > maxSegment:
-		im.refuse(inSection(s.Name), "no device has room for %d bytes aligned to %d", s.Size, s.Align)
+		im.refuse(inSection(s.Name), "the driver cannot allocate %d bytes aligned to %d", s.Size, s.Align)
 	case s.Align&(s.Align-1) != 0:
 		im.flaw(inSection(s.Name), "its alignment, %d, is no power of two, so the driver misplaces it", s.Align)
 	case s.Size == 0:

@@ -65,6 +65,19 @@ func (r region) holds(s *elfobj.Symbol) bool {
 	return s.Size <= r.room && r.start+s.Value <= r.room-s.Size
 }
 
+// allocated widens a region to the memory that the driver allocates for it, which is all that the
+// linker checks a symbol against. Some devices leave more room than this after the global functions.
+func (r region) allocated(global bool) region {
+	const page, prefetch = 64 * kib, 512
+	switch {
+	case r.kind == dataRegion:
+		r.room = elfobj.AlignUp(r.room, page)
+	case r.kind == codeRegion && global:
+		r.room += prefetch
+	}
+	return r
+}
+
 func (l *linker) symbolPlace(index int) place { return l.symbolTable.entry("symbol", index) }
 
 // define makes a symbol known by its name, if the driver's linker would. That takes every global symbol,
@@ -100,7 +113,11 @@ func (l *linker) define(index int) {
 	}
 	l.defined[s.Name] = index
 	if !r.holds(s) {
-		l.refuse(l.symbolPlace(index), "%s", l.outside(s, r))
+		refusedBy := both
+		if r.allocated(global).holds(s) {
+			refusedBy = 0
+		}
+		l.add(Error, refusedBy, l.symbolPlace(index), "%s", l.outside(s, r))
 	}
 	l.localCode = l.localCode || r.kind == codeRegion && !global
 }

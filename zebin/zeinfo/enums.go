@@ -17,6 +17,7 @@ const (
 	IndirectDataPointer
 	ImplicitArgBuffer
 	RTGlobalBuffer
+	PrivateBase
 )
 
 // argKind is what an argument of the kernel's source is to the driver.
@@ -64,19 +65,21 @@ var argTypes = [...]struct {
 	of       argKind // the kind of argument that arg_index names
 	sizes    sizes   // the sizes that work, if there is a rule
 	enforced bool    // the driver refuses other sizes
+	early    bool    // Level Zero writes it when it creates the kernel, and crashes on other sizes
 	refused  bool    // the driver knows the name, but takes it in no cross-thread payload
 }{
 	ArgByPointer:        {name: "arg_bypointer", of: pointer},
 	ArgByValue:          {name: "arg_byvalue", of: byValue},
 	LocalID:             {name: "local_id", refused: true},
 	PackedLocalIDs:      {name: "packed_local_ids", refused: true},
-	ConstBase:           {name: "const_base"},
-	GlobalBase:          {name: "global_base"},
+	ConstBase:           {name: "const_base", sizes: address, early: true},
+	GlobalBase:          {name: "global_base", sizes: address, early: true},
 	InlineSamplerArg:    {name: "inline_sampler"},
 	ScratchPointer:      {name: "scratch_pointer", sizes: address},
 	IndirectDataPointer: {name: "indirect_data_pointer", sizes: address},
 	ImplicitArgBuffer:   {name: "implicit_arg_buffer"},
-	RTGlobalBuffer:      {name: "rt_global_buffer", sizes: address},
+	RTGlobalBuffer:      {name: "rt_global_buffer", sizes: address, early: true},
+	PrivateBase:         {name: "private_base_stateless", sizes: address, early: true},
 
 	{name: "buffer_address", of: pointer, sizes: address},
 	{name: "buffer_offset", of: pointer, sizes: size4, enforced: true},
@@ -88,9 +91,8 @@ var argTypes = [...]struct {
 	{name: "group_count", sizes: vector, enforced: true},
 	{name: "work_dimensions", sizes: size4, enforced: true},
 	{name: "region_group_dimension", sizes: size4, enforced: true},
-	{name: "private_base_stateless", sizes: address},
-	{name: "printf_buffer", sizes: address},
-	{name: "assert_buffer", sizes: address},
+	{name: "printf_buffer", sizes: address, early: true},
+	{name: "assert_buffer", sizes: address, early: true},
 	{name: "sync_buffer", sizes: address},
 	{name: "image_width", of: image},
 	{name: "image_height", of: image},

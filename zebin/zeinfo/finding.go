@@ -33,8 +33,9 @@ const (
 	Malformed
 	UnknownVersion
 	UnknownKey
-	// OpenCLCrash marks a defect that Level Zero overlooks. It is a Warning, and never [Info.Refusal].
+	// These mark a defect that the other interface overlooks. They are never [Info.Refusal].
 	OpenCLCrash
+	LevelZeroCrash
 )
 
 // Finding is one defect of the text.
@@ -95,14 +96,14 @@ func (f *findings) add(severity Severity, refusal Refusal, phase phase, line int
 	if refusal == Malformed && (f.lenient || f.advisory && phase == syntaxPhase) {
 		f.miscFailed = true
 	}
-	if f.advisory || f.lenient && phase != syntaxPhase {
+	if refusal != OpenCLCrash && (f.advisory || f.lenient && phase != syntaxPhase) {
 		severity, refusal = Warning, Accepted
 	}
 	at := f.stage
 	if at.phase = phase; phase == syntaxPhase {
 		at = stage{}
 	}
-	if severity == Error && refusal != Accepted && (f.refusal == Accepted || at.before(f.refusedAt)) {
+	if refusal != Accepted && refusal < OpenCLCrash && (f.refusal == Accepted || at.before(f.refusedAt)) {
 		f.refusal, f.refusedAt = refusal, at
 	}
 	if f.count[severity]++; f.count[severity] <= MaxFindings {

@@ -64,6 +64,9 @@ func (d *decoder) attachMiscInfo(byName map[string]*Kernel) {
 		}
 		d.attribute(found, m.name, d.line.number)
 	}
+	if d.illegible || d.misplaced {
+		d.spareOpenCL()
+	}
 	if d.refusal != Accepted {
 		return
 	}
@@ -99,15 +102,27 @@ func (d *decoder) checkMiscEntry(m *miscEntry) {
 
 func (d *decoder) checkArgIndices(m *miscEntry, k *Kernel) {
 	for i := range m.args {
-		a := &m.args[i]
-		if a.damaged || a.Index == Unset || a.Index >= 0 && int(a.Index) < min(len(m.args), k.ArgCount) {
-			continue
+		switch a := &m.args[i]; {
+		case a.damaged || a.Index == Unset:
+		case a.Index >= 0 && int(a.Index) < len(m.args):
+			if int(a.Index) >= k.ArgCount {
+				d.warn(int(a.Line), "index is %d, but kernel %s has %d arguments", a.Index, clip(k.Name), k.ArgCount)
+			}
+		case d.miscFailed:
+			d.warn(int(a.Line), "index is %d, but args_info lists %d arguments", a.Index, len(m.args))
+		default:
+			d.add(Warning, OpenCLCrash, rulePhase, int(a.Line), "index is %d, but args_info lists %d arguments%s", a.Index, len(m.args), crashesOpenCL)
 		}
-		refusal, effect := OpenCLCrash, "; OpenCL crashes on that"
-		if d.miscFailed {
-			refusal, effect = Accepted, ""
+	}
+}
+
+const crashesOpenCL = "; OpenCL crashes on that"
+
+// spareOpenCL withdraws the crashes that OpenCL does not reach, because it cannot parse the text.
+func (d *decoder) spareOpenCL() {
+	for i := range d.list {
+		if f := &d.list[i]; f.Refusal == OpenCLCrash {
+			f.Refusal, f.Message = Accepted, strings.TrimSuffix(f.Message, crashesOpenCL)
 		}
-		d.add(Warning, refusal, rulePhase, int(a.Line), "index is %d, but args_info lists %d arguments and kernel %s has %d%s",
-			a.Index, len(m.args), clip(k.Name), k.ArgCount, effect)
 	}
 }

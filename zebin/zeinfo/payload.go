@@ -35,6 +35,7 @@ func (d *decoder) checkPayload(k *Kernel, samplers uint8) {
 		k.BindingTableEntries = 1
 	}
 	d.ranges = d.ranges[:0]
+	hasPrivate := slices.ContainsFunc(k.MemoryBuffers, func(b MemoryBuffer) bool { return b.Type == "global" })
 	var used addressing
 	var size uint16 // the driver's sum wraps, and ocloc prints that
 	for i := range k.Payload {
@@ -46,7 +47,7 @@ func (d *decoder) checkPayload(k *Kernel, samplers uint8) {
 		if a.Offset != Unset {
 			size = max(size, uint16(a.Offset+a.Size))
 		}
-		if !d.checkType(a) {
+		if !d.checkType(a, hasPrivate) {
 			continue
 		}
 		d.checkPlace(a)
@@ -80,7 +81,7 @@ func (d *decoder) checkPayload(k *Kernel, samplers uint8) {
 }
 
 // checkType reports whether the driver takes the entry's type.
-func (d *decoder) checkType(a *PayloadArgument) bool {
+func (d *decoder) checkType(a *PayloadArgument, hasPrivate bool) bool {
 	line, row := int(a.Line), &argTypes[a.Type]
 	switch {
 	case a.Type == 0:
@@ -92,6 +93,9 @@ func (d *decoder) checkType(a *PayloadArgument) bool {
 	case row.sizes == 0 || row.sizes.has(a.Size):
 	case row.enforced:
 		d.refuse(line, "%v has size %d; it takes %v", a.Type, a.Size, row.sizes)
+	case a.AddrMode == Bindless && (a.Type == ConstBase || a.Type == GlobalBase):
+	case row.early && a.Offset != Unset && !address.has(int32(uint8(a.Size))) && (a.Type != PrivateBase || hasPrivate):
+		d.add(Error, LevelZeroCrash, rulePhase, line, "%v has size %d; an address takes %v, and Level Zero crashes on others", a.Type, a.Size, row.sizes)
 	case a.Size != 0:
 		d.flaw(line, "%v has size %d; an address takes %v", a.Type, a.Size, row.sizes)
 	}

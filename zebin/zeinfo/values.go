@@ -90,11 +90,16 @@ func (s *scanner) unquoted() string {
 
 // string is unquoted for the keys that take no number.
 func (d *decoder) string() string {
-	if kind := d.line.value.kind; kind != word && kind != quoted {
+	switch kind := d.line.value.kind; {
+	case kind == word || kind == quoted:
+		return d.unquoted()
+	case kind == absent && d.lenient:
+		d.damage++
+		d.add(Warning, OpenCLCrash, valuePhase, d.line.number, "%s has no value%s", d.key(), crashesOpenCL)
+	default:
 		d.badValue("a string")
-		return ""
 	}
-	return d.unquoted()
+	return ""
 }
 
 func (d *decoder) nonEmpty() string {
