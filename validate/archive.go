@@ -4,27 +4,69 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/fatbin"
-	"github.com/gocloc/gocloc/internal/input"
-	"github.com/gocloc/gocloc/internal/parallel"
-	"github.com/gocloc/gocloc/zebin"
+	"github.com/gocloc/gocloc/internal/printable"
 )
 
 var inArchive = place{detail: "archive"}
 
 const repairHint = `"gocloc concat" repairs this`
 
-// memberSource returns what the driver takes from an archive for a device.
-func (c *checker) memberSource(archive *fatbin.Archive, d device.Device) source {
-	choice := archive.Select(d)
-	s := source{ir: choice.IR, failure: WrongDevice}
+// A fatBinary is an archive, with what its devices share.
+type fatBinary struct {
+	*fatbin.Archive
+	damage defects
+	zebins func() []zebinMember // worked out once, for a device that has no member
+}
+
+type zebinMember struct {
+	name string
+	*fatbin.Content
+}
+
+func newFatBinary(archive *fatbin.Archive) *fatBinary {
+	f := &fatBinary{Archive: archive}
 	for _, damage := range archive.Damage() {
-		s.notes.warn(inArchive, "%v", damage)
+		f.damage.warn(inArchive, "%s", printable.String(damage.Error()))
 	}
+	f.zebins = sync.OnceValue(func() (zebins []zebinMember) {
+		for _, m := range archive.Files() {
+			if content := fatbin.Inspect(m.Data); content.Zebin != nil {
+				zebins = append(zebins, zebinMember{m.Name, content})
+			}
+		}
+		return zebins
+	})
+	return f
+}
+
+// overlooked returns the name of a member that would serve a device under a better name or in a
+// better place, or "".
+func (f *fatBinary) overlooked(d device.Device) string {
+	for _, z := range f.zebins() {
+		if z.Zebin.Fits(d) {
+			return z.name
+		}
+	}
+	return ""
+}
+
+// anyBuild returns the archive's first zebin, or nil.
+func (c *checker) anyBuild(f *fatBinary) *image {
+	if zebins := f.zebins(); len(zebins) > 0 {
+		return c.image(zebins[0].Data)
+	}
+	return nil
+}
+
+// memberSource returns what the driver takes from an archive for a device.
+func (c *checker) memberSource(archive *fatBinary, d device.Device) source {
+	choice := archive.Select(d)
+	s := source{ir: choice.IR, failure: WrongDevice, notes: archive.damage}
 	for _, attempt := range choice.Tried {
 		if content := attempt.Candidate.Content(); content.Zebin != nil && c.image(content.Data).info.Crashes {
 			s.member, s.size, s.image = attempt.Candidate.Name, len(content.Data), c.image(content.Data)
@@ -34,10 +76,10 @@ func (c *checker) memberSource(archive *fatbin.Archive, d device.Device) source 
 	if choice.Load == fatbin.Reject {
 		if s.misfit = choice.Err.Error(); !errors.Is(choice.Err, fatbin.ErrNoMatch) {
 			s.failure = Invalid
-		} else if m := overlooked(archive, d); m != nil {
-			s.misfit += fmt.Sprintf("; member %s fits, but the driver does not find it, and %s", show(m.Name), repairHint)
+		} else if name := archive.overlooked(d); name != "" {
+			s.misfit += fmt.Sprintf("; member %s fits, but the driver does not find it, and %s", show(name), repairHint)
 		}
-		s.twin = c.firstZebin(archive)
+		s.twin = c.anyBuild(archive)
 		return s
 	}
 
@@ -52,7 +94,7 @@ func (c *checker) memberSource(archive *fatbin.Archive, d device.Device) source 
 	case choice.Load == fatbin.Native:
 		s.image = c.image(choice.Image.Data)
 	case choice.Fallback():
-		s.twin = c.firstZebin(archive)
+		s.twin = c.anyBuild(archive)
 		s.misfit = fmt.Sprintf("no member has native code for %v", d)
 	case choice.Image.Zebin != nil:
 		s.image = c.image(choice.Image.Data)
@@ -62,165 +104,4 @@ func (c *checker) memberSource(archive *fatbin.Archive, d device.Device) source 
 	}
 	s.twin = cmp.Or(s.twin, s.image)
 	return s
-}
-
-func (c *checker) firstZebin(archive *fatbin.Archive) *image {
-	for _, m := range archive.Files() {
-		if zebin.Is(m.Data) {
-			return c.image(m.Data)
-		}
-	}
-	return nil
-}
-
-// overlooked returns a member that would serve a device under a better name or in a better place.
-func overlooked(archive *fatbin.Archive, d device.Device) *fatbin.Member {
-	const most = 256 // it is only a hint
-	files := archive.Files()
-	for _, m := range files[:min(len(files), most)] {
-		if z := fatbin.Inspect(m.Data).Zebin; z != nil && z.Fits(d) {
-			return m
-		}
-	}
-	return nil
-}
-
-// archiveReports checks each member against its own device.
-func (c *checker) archiveReports(archive *fatbin.Archive, size, depth int) []Report {
-	whole := Report{Size: size}
-	files, refusal := archive.Files(), archive.Refusal()
-	switch {
-	case refusal != nil:
-		whole.fail(Invalid, inArchive.detail, refusal.Error())
-	case len(files) == 0:
-		whole.fail(Invalid, inArchive.detail, "it has no members")
-	}
-	for _, damage := range archive.Damage() {
-		whole.warn(inArchive.detail, damage.Error())
-	}
-	var reports []Report
-	if len(whole.Findings) > 0 {
-		reports = append(reports, whole)
-	}
-
-	members := make([][]Report, len(files))
-	if err := parallel.For(len(files), func(i int) error {
-		members[i] = newChecker(c.Options).memberReports(files[i], depth)
-		return nil
-	}); err != nil {
-		whole.fail(Invalid, inArchive.detail, err.Error())
-		return []Report{whole}
-	}
-	if refusal == nil {
-		names := newNameCheck(archive)
-		for i, m := range files {
-			names.check(m, &members[i][0])
-		}
-	}
-	return append(reports, slices.Concat(members...)...)
-}
-
-// memberReports returns at least one report.
-func (c *checker) memberReports(m *fatbin.Member, depth int) []Report {
-	r := Report{Size: len(m.Data)}
-	switch input.KindOf(m.Data) {
-	case input.FatBinary:
-		inner, err := fatbin.Parse(m.Data)
-		if err == nil && depth == fatbin.MaxNesting {
-			err = fmt.Errorf("archives are nested more than %d deep", fatbin.MaxNesting)
-		}
-		if err != nil {
-			r.fail(Invalid, inArchive.detail, err.Error())
-			break
-		}
-		reports := c.archiveReports(inner, len(m.Data), depth+1)
-		for i := range reports {
-			reports[i].Member = strings.TrimSuffix(short(m.Name)+"/"+reports[i].Member, "/")
-		}
-		return reports
-	case input.Zebin:
-		if content := fatbin.Inspect(m.Data); strings.HasPrefix(m.Name, fatbin.GenericIR) && content.Zebin != nil && content.Zebin.Target == (device.Target{}) {
-			r = c.irReport(content.IR, len(m.Data)) // it is there for its IR alone
-		} else {
-			r = c.zebinReport(m.Data)
-		}
-	default:
-		switch content := fatbin.Inspect(m.Data); {
-		case content.Err == nil:
-			r = c.irReport(content.IR, len(m.Data))
-		case strings.HasPrefix(m.Name, fatbin.DevicePrefix) || strings.HasPrefix(m.Name, fatbin.GenericIR):
-			r.fail(Invalid, "member", "the driver can use nothing of it: "+content.Err.Error())
-		}
-	}
-	r.Member = m.Name
-	return []Report{r}
-}
-
-// A nameCheck finds the members that the driver's search misses or misreads.
-type nameCheck struct {
-	archive  *fatbin.Archive
-	reach    map[*fatbin.Member][]device.Device
-	searches []*fatbin.Search
-	served   map[device.Device]bool // natively; filled on demand
-}
-
-func newNameCheck(archive *fatbin.Archive) *nameCheck {
-	n := &nameCheck{archive: archive, reach: archive.Reach(), served: map[device.Device]bool{}}
-	for _, listed := range device.All() {
-		for _, d := range listed.Variants() {
-			n.searches = append(n.searches, fatbin.NewSearch(d))
-		}
-	}
-	return n
-}
-
-func (n *nameCheck) check(m *fatbin.Member, r *Report) {
-	const where = "member name"
-	name := m.DriverName()
-	var own device.Device
-	var known bool
-	if z := r.compat; z != nil && z.Fault == nil {
-		if own, known = z.Target.Device(); known && z.Fits(own) {
-			if named := n.named(name); len(named) > 0 && !slices.ContainsFunc(named, z.Fits) {
-				r.fail(Invalid, where, fmt.Sprintf("%s stands for %v, but the zebin is built for %v", show(name), named[len(named)-1], z.Target))
-				return
-			}
-		}
-	}
-	if len(n.reach[m]) > 0 || !r.Valid() && !known {
-		return
-	}
-
-	why := "the driver looks for no member of this name"
-	switch {
-	case strings.HasPrefix(name, fatbin.GenericIR), slices.ContainsFunc(n.searches, func(s *fatbin.Search) bool { return s.Reaches(name) }):
-		why = "the driver's search ends at another member"
-	case !strings.HasPrefix(name, fatbin.DevicePrefix):
-		why = fmt.Sprintf("the driver looks only at names that start with %q or %q", fatbin.DevicePrefix, fatbin.GenericIR)
-	}
-	if known && !n.serves(own) {
-		r.fail(Invalid, where, fmt.Sprintf("no device can reach this member, not even %v: %s; %s", own, why, repairHint))
-	} else {
-		r.warn(where, "no device can reach this member: "+why)
-	}
-}
-
-// named returns the devices that a member's name stands for.
-func (n *nameCheck) named(name string) (devices []device.Device) {
-	rest, prefixed := strings.CutPrefix(name, fatbin.DevicePrefix)
-	for _, s := range n.searches {
-		if slices.Contains(s.Prefixes, name) || prefixed && slices.Contains(s.Device.Names(), rest) {
-			devices = append(devices, s.Device)
-		}
-	}
-	return devices
-}
-
-func (n *nameCheck) serves(d device.Device) bool {
-	served, asked := n.served[d]
-	if !asked {
-		served = n.archive.Select(d).Load == fatbin.Native
-		n.served[d] = served
-	}
-	return served
 }

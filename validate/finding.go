@@ -19,13 +19,13 @@ const (
 	Error   = zeinfo.Error   // the driver refuses the binary or crashes, or a kernel would misbehave
 )
 
-// Finding is one defect. Where and Message are safe to print.
+// Finding is one defect.
 type Finding struct {
 	Severity Severity `json:"severity"`
 	Where    string   `json:"where"`
 	Message  string   `json:"message"`
 
-	// The parts of Where, as far as they apply. Names are as in the binary, cut after MaxName bytes.
+	// The parts of Where, as far as they apply. Names are cut after MaxName bytes.
 	Section string `json:"section,omitempty"`
 	Kernel  string `json:"kernel,omitempty"`
 	Line    int    `json:"line,omitempty"` // of .ze_info, from 1
@@ -36,16 +36,19 @@ func (f Finding) String() string { return f.Where + ": " + f.Message }
 // MaxName is how much of a name a finding repeats.
 const MaxName = 512
 
-// short copies as much of a name as a finding may hold.
+// text copies a name from the binary, in a form that is safe to print.
+func text(name string) string { return printable.String(strings.Clone(name)) }
+
+// short is text for as much of a name as a finding may hold.
 func short(name string) string {
 	if len(name) > MaxName {
-		return name[:MaxName] + "..."
+		return text(name[:MaxName]) + "..."
 	}
-	return strings.Clone(name)
+	return text(name)
 }
 
 // show makes a name from the binary fit for a message.
-func show(name string) string { return cmp.Or(printable.String(short(name)), `""`) }
+func show(name string) string { return cmp.Or(short(name), `""`) }
 
 // A place is where a defect is. It is put into words only if there is one.
 type place struct {
@@ -69,15 +72,16 @@ func (p place) entry(kind string, index int) place {
 }
 
 func (p place) finding(severity Severity, message string) Finding {
+	section, kernel := short(p.section), short(p.kernel)
 	var parts []string
 	switch {
 	case p.line > 0:
 		parts = append(parts, fmt.Sprintf("%s line %d", p.section, p.line))
 	case p.section != "":
-		parts = append(parts, "section "+show(p.section))
+		parts = append(parts, "section "+section)
 	}
 	if p.kernel != "" {
-		parts = append(parts, "kernel "+show(p.kernel))
+		parts = append(parts, "kernel "+kernel)
 	}
 	switch {
 	case p.index > 0:
@@ -85,7 +89,7 @@ func (p place) finding(severity Severity, message string) Finding {
 	case p.detail != "":
 		parts = append(parts, p.detail)
 	}
-	return Finding{severity, strings.Join(parts, ", "), message, short(p.section), short(p.kernel), p.line}
+	return Finding{severity, strings.Join(parts, ", "), message, section, kernel, p.line}
 }
 
 // apis is a set of interfaces.

@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 
+	"github.com/gocloc/gocloc/internal/parallel"
 	"github.com/gocloc/gocloc/zebin"
 )
 
@@ -11,10 +12,13 @@ import (
 // others bring all its kernels to that device. Bare SPIR-V counts as a fallback.
 func Embedded(images [][]byte, options Options) [][]Report {
 	reports := make([][]Report, len(images))
-	for i, data := range images {
+	if err := parallel.For(len(images), func(i int) error {
 		c := newChecker(options)
 		c.embedded = true
-		reports[i] = c.check(data)
+		reports[i] = c.check(images[i])
+		return nil
+	}); err != nil {
+		return slices.Repeat([][]Report{Refusal(Invalid, err, options)}, len(images))
 	}
 	for d := range options.Devices {
 		served := map[string]bool{}

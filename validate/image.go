@@ -3,7 +3,6 @@ package validate
 import (
 	"debug/elf"
 	"errors"
-	"strings"
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/elfdec"
@@ -187,7 +186,7 @@ func (im *image) collectStatistics() {
 	stats.Kernels = make([]KernelStatistics, len(im.info.Kernels), len(im.info.Kernels)+1)
 	for i := range im.info.Kernels {
 		k := &im.info.Kernels[i]
-		stats.Kernels[i] = KernelStatistics{strings.Clone(k.Name), k.BindingTableEntries, k.CrossThreadSize, k.PerThreadSize}
+		stats.Kernels[i] = KernelStatistics{text(k.Name), k.BindingTableEntries, k.CrossThreadSize, k.PerThreadSize}
 	}
 	if im.hasTextKernel() {
 		stats.Kernels = append(stats.Kernels, KernelStatistics{Name: zebin.PlaceholderKernel})

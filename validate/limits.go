@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gocloc/gocloc/device"
+	"github.com/gocloc/gocloc/zebin"
 	"github.com/gocloc/gocloc/zebin/zeinfo"
 )
 
@@ -20,9 +21,9 @@ type limits struct {
 	groupSize int
 	threads   threadRule
 
-	rayTracing, doubles, images bool
-	stateless                   bool // Intel's compiler must not use surface states for buffers
-	checksL1                    bool // code built for another L1 cache policy is rebuilt
+	rayTracing, doubles, images, simd8 bool
+	stateless                          bool // Intel's compiler must not use surface states for buffers
+	checksL1                           bool // code built for another L1 cache policy is rebuilt
 }
 
 // threadRule says how a kernel's registers limit its work-groups.
@@ -41,9 +42,9 @@ func limitsOf(d device.Device) (l limits, known bool) {
 	l = limits{slm: 128 * kib, scratch: 256 * kib, groupSize: 1024, rayTracing: true, doubles: true, images: true}
 	switch d.ISA {
 	case "XeLP":
-		l = limits{slm: 64 * kib, scratch: 2 * mib, groupSize: 512, images: true}
+		l = limits{slm: 64 * kib, scratch: 2 * mib, groupSize: 512, images: true, simd8: true}
 	case "XeHPG":
-		l.slm, l.threads, l.doubles = 64*kib, halvedThreads, d.Platform != "dg2"
+		l.slm, l.threads, l.simd8, l.doubles = 64*kib, halvedThreads, true, d.Platform != "dg2"
 		if d.IP == device.NewIP(12, 55, 0) || d.IP == device.NewIP(12, 55, 1) {
 			l.groupSize = 512
 		}
@@ -68,10 +69,7 @@ func limitsOf(d device.Device) (l limits, known bool) {
 // maxGroupSize returns how many work-items a group of the kernel can have.
 func (l limits) maxGroupSize(k *zeinfo.Kernel) int {
 	const largeGRF = 256
-	simd, grf := int(k.Env.SIMDSize), k.Env.GRFCount
-	if slices.ContainsFunc(k.PerThreadPayload, func(a zeinfo.PerThreadArgument) bool { return a.Type == zeinfo.PackedLocalIDs && a.Size != 0 }) {
-		simd = 1
-	}
+	simd, grf := simdSize(k), k.Env.GRFCount
 	threads := 64
 	switch l.threads {
 	case anyThreads:
@@ -119,21 +117,31 @@ func (im *image) onDevice(d device.Device) *defects {
 	for i := range im.info.Kernels {
 		k := &im.info.Kernels[i]
 		at := atLine(k.Env.Line, k.Name)
+		creators := both
+		if k.Name == zebin.PlaceholderKernel {
+			creators = levelZero // OpenCL hides that one
+		}
 		if size := uint32(k.Env.SLMSize); int64(size) > int64(l.slm) {
 			found.refuse(at, "the kernel needs %d bytes of shared local memory, and %v has %d", size, d, l.slm)
 		}
 		for _, b := range k.MemoryBuffers {
 			if b.Type == "scratch" && b.Slot >= 0 && int(b.Size) > l.scratch {
-				found.refuse(atLine(int(b.Line), k.Name), "a thread needs %d bytes of scratch memory, and %v allows %d", b.Size, d, l.scratch)
+				found.add(Error, creators, atLine(int(b.Line), k.Name), "a thread needs %d bytes of scratch memory, and %v allows %d", b.Size, d, l.scratch)
+			}
+			if b.Type == "scratch" && b.Slot == -1 && int(b.Size) > l.slm {
+				found.refuse(atLine(int(b.Line), k.Name), "the driver takes the size of scratch slot -1 for that of shared local memory, and %v has %d bytes", d, l.slm)
 			}
 		}
 		if size := k.GlobalPrivateSize; size > impossiblePrivateSize {
-			found.refuse(at, "a thread needs %d bytes of private memory, more than the device has for each", size)
+			found.add(Error, creators, at, "a thread needs %d bytes of private memory, more than the device has for each", size)
 		} else if size > largePrivateSize {
 			found.warn(at, "a thread needs %d bytes of private memory, which the device may not have for each", size)
 		}
 		if items, most := groupItems(k), l.maxGroupSize(k); items > int64(most) && most > 0 {
 			found.add(Error, levelZero, at, "the kernel requires work-groups of %d items, and %v allows it %d", items, d, most)
+		}
+		if simdSize(k) == 8 && !l.simd8 {
+			found.add(Error, creators&openCL, at, "the kernel is SIMD8, which %v cannot run", d)
 		}
 		if !l.rayTracing && tracesRays(k) {
 			found.add(Error, levelZero, at, "the kernel traces rays, which %v cannot", d)
@@ -143,6 +151,14 @@ func (im *image) onDevice(d device.Device) *defects {
 		}
 	}
 	return found
+}
+
+// simdSize returns the lanes that the driver counts in a thread: one, if the local ids are packed.
+func simdSize(k *zeinfo.Kernel) int {
+	if slices.ContainsFunc(k.PerThreadPayload, func(a zeinfo.PerThreadArgument) bool { return a.Type == zeinfo.PackedLocalIDs && a.Size != 0 }) {
+		return 1
+	}
+	return int(k.Env.SIMDSize)
 }
 
 // groupItems returns the size of the work-groups that a kernel requires, or 0.

@@ -122,6 +122,7 @@ func (l *linker) readSymbols() bool {
 // readRelocations checks each table's target, and defines the symbols that the tables use.
 func (l *linker) readRelocations() (fixups []fixup) {
 	f := l.file
+	fixups = make([]fixup, 0, len(l.kernels))
 	for i := range f.Sections {
 		if !f.Sections[i].IsRelocations() {
 			continue
@@ -225,8 +226,9 @@ func (l *linker) checkRelocation(table fixup, index int) {
 	}
 
 	_, defined := l.defined[name]
+	provided := inCode && (name == "" || name == perThreadSymbol || name == subDeviceSymbol)
 	switch {
-	case !defined && !(inCode && (name == "" || name == perThreadSymbol || name == subDeviceSymbol)):
+	case !defined && !provided:
 		if len(l.info.RequiredLibs) > 0 { // Level Zero looks there
 			l.add(Warning, openCL, at, "symbol %s is undefined, unless one of required_libs has it", show(name))
 		} else if l.trustsKernels() || l.external[name] {

@@ -11,7 +11,8 @@ import (
 
 // A module is as much of some IR as tells whether a device can compile it. Only SPIR-V is looked into.
 type module struct {
-	problem string // why no device can
+	damage  string // what is wrong with it, if anything
+	fatal   bool   // the compiler fails on that; otherwise it builds a program that lacks kernels
 	kernels []string
 
 	doubles, images bool
@@ -30,6 +31,7 @@ const (
 	opTypeImage     = 25
 	opFunction      = 54
 	opFunctionEnd   = 56
+	opReturn        = 253
 
 	physical32       = 1
 	modeLocalSize    = 17
@@ -55,10 +57,8 @@ func readModule(data []byte) *module {
 	switch {
 	case bytes.HasPrefix(data, []byte("BC\xc0\xde")):
 		return &module{}
-	case !fatbin.IsSPIRV(data):
-		return &module{problem: "it is neither SPIR-V nor LLVM bitcode"}
-	case len(data) <= headerSize || len(data)%4 != 0:
-		return &module{problem: fmt.Sprintf("the SPIR-V is cut short, at %d bytes", len(data))}
+	case !fatbin.IsSPIRV(data) || len(data) == 4:
+		return &module{damage: "it is neither SPIR-V nor LLVM bitcode", fatal: true}
 	}
 	in := instruction{order: binary.LittleEndian}
 	if data[0] != 3 {
@@ -66,17 +66,19 @@ func readModule(data []byte) *module {
 	}
 	m := &module{}
 	doubleTypes := map[uint32]bool{}
-	inFunction := false
-	for at := headerSize; at < len(data); at += len(in.data) {
+	at, functions, inFunction, opcode := headerSize, 0, false, uint16(0)
+	for ; at+4 <= len(data); at += len(in.data) {
 		first := in.order.Uint32(data[at:])
 		size := 4 * int(first>>16)
 		if size == 0 || size > len(data)-at {
-			return &module{problem: fmt.Sprintf("the SPIR-V instruction at offset %d claims %d bytes of the %d that remain", at, size, len(data)-at)}
+			break
 		}
 		in.data = data[at : at+size]
-		switch opcode := uint16(first); {
-		case opcode == opFunction || opcode == opFunctionEnd:
-			inFunction = opcode == opFunction
+		switch opcode = uint16(first); {
+		case opcode == opFunction:
+			functions, inFunction = functions+1, true
+		case opcode == opFunctionEnd:
+			inFunction = false
 		case inFunction: // the first operand is the type of the result
 			m.doubles = m.doubles || len(doubleTypes) > 0 && doubleTypes[in.word(1)]
 		case opcode == opTypeFloat && in.word(2) == 64, opcode == opTypeVector && doubleTypes[in.word(2)]:
@@ -85,8 +87,11 @@ func readModule(data []byte) *module {
 			m.declare(opcode, in)
 		}
 	}
-	if inFunction {
-		return &module{problem: "the SPIR-V ends inside a function"}
+	// The compiler stops at the damage without a word, unless that leaves a function unfinished.
+	rest := bytes.TrimRight(data[min(at, len(data)):], "\x00")
+	if inFunction || len(rest) > 0 || at == headerSize || functions == 0 && len(m.kernels) > 0 {
+		m.damage = fmt.Sprintf("the SPIR-V is damaged or cut short at offset %d", min(at, len(data)))
+		m.fatal = inFunction && opcode != opReturn
 	}
 	return m
 }
@@ -97,7 +102,7 @@ func (m *module) declare(opcode uint16, in instruction) {
 		m.narrow = in.word(1) == physical32
 	case opcode == opEntryPoint && len(in.data) > 12:
 		name, _, _ := bytes.Cut(in.data[12:], []byte{0})
-		m.kernels = append(m.kernels, string(name))
+		m.kernels = append(m.kernels, text(string(name)))
 	case opcode == opTypeImage:
 		m.images = true
 	case opcode == opExecutionMode && in.word(2) == modeSubgroupSize:
@@ -111,7 +116,7 @@ func (m *module) declare(opcode uint16, in instruction) {
 // what the device lacks, not every reason for which a compiler can fail.
 func (s *source) obstacle(m *module, d device.Device, api API) string {
 	l, known := limitsOf(d)
-	option := func(text string) bool { return bytes.Contains(s.ir.Options, []byte(text)) }
+	option := func(flag string) bool { return bytes.Contains(s.ir.Options, []byte(flag)) }
 	emulated := d.Platform == "dg2" && option("-fp64-gen-emu")
 	switch {
 	case !known:
@@ -120,7 +125,7 @@ func (s *source) obstacle(m *module, d device.Device, api API) string {
 		return fmt.Sprintf("it uses doubles, which %v lacks", d)
 	case m.images && !l.images:
 		return fmt.Sprintf("it uses images, which %v lacks", d)
-	case m.subGroupOf8 && d.GRFSize == 64:
+	case m.subGroupOf8 && !l.simd8:
 		return fmt.Sprintf("it requires sub-groups of 8, which %v lacks", d)
 	case m.narrow && l.stateless:
 		return fmt.Sprintf("it has 32-bit pointers, which the compiler cannot build for %v", d)

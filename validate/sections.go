@@ -87,9 +87,11 @@ func (im *image) roleOf(index int) string {
 		return "SPIR-V"
 	case zebin.SectionPISA:
 		return "PISA"
-	case elf.SHT_NULL, elf.SHT_STRTAB, elf.SHT_REL, elf.SHT_RELA, zebin.SectionVISAAsm:
+	case elf.SHT_NULL, elf.SHT_STRTAB, zebin.SectionVISAAsm:
 	default:
-		im.refuse(im.sectionPlace(index), "the driver takes no section of type %#x", uint32(s.Type))
+		if !s.IsRelocations() {
+			im.refuse(im.sectionPlace(index), "the driver takes no section of type %#x", uint32(s.Type))
+		}
 	}
 	return ""
 }

@@ -8,11 +8,9 @@ package validate
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/fatbin"
-	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/zebin"
 )
 
@@ -51,7 +49,8 @@ const (
 	NotZebin               // the input is of a kind that the driver does not load
 )
 
-// Report is the result for one image, or for one image on one device.
+// Report is the result for one image, or for one image on one device. All its strings are safe to print:
+// what a name holds of control characters, or of bytes that are not UTF-8, is spelt as in Go.
 type Report struct {
 	// Member names the member of a fat binary that was checked, or that the device takes.
 	Member string
@@ -121,122 +120,4 @@ func Zebin(data []byte, options Options) Report {
 // Refusal returns the reports that Check would for an input that cannot be checked, for the given cause.
 func Refusal(failure Failure, cause error, options Options) []Report {
 	return newChecker(options).refuse(nil, failure, "file", cause.Error())
-}
-
-// A checker holds what is known of one input, so that many devices share the work.
-type checker struct {
-	Options
-	embedded bool // the input is in a host file, whose runtime hands bare IR to the driver's compiler
-	images   map[span]*image
-	modules  map[span]*module
-}
-
-// span identifies a piece of the input.
-type span struct {
-	start *byte
-	size  int
-}
-
-func spanOf(data []byte) span {
-	if len(data) == 0 {
-		return span{}
-	}
-	return span{&data[0], len(data)}
-}
-
-func newChecker(options Options) *checker {
-	return &checker{Options: options, images: map[span]*image{}, modules: map[span]*module{}}
-}
-
-func (c *checker) check(data []byte) []Report {
-	var pick func(device.Device) source
-	switch kind := input.KindOf(data); {
-	case kind == input.FatBinary:
-		archive, err := fatbin.Parse(data)
-		if err != nil {
-			return c.refuse(data, Invalid, "archive", err.Error())
-		}
-		if len(c.Devices) == 0 {
-			return c.archiveReports(archive, len(data), 0)
-		}
-		pick = func(d device.Device) source { return c.memberSource(archive, d) }
-	case kind == input.OpenCLELF:
-		content := fatbin.Inspect(data)
-		if content.Err != nil {
-			return c.refuse(data, Invalid, "ELF", content.Err.Error())
-		}
-		if len(content.IR.Module) == 0 {
-			return c.refuse(data, NotZebin, "ELF", "this OpenCL ELF file holds no IR, and the driver takes nothing else from one")
-		}
-		pick = func(device.Device) source { return irSource(content.IR, "the IR of this OpenCL ELF file") }
-	case c.embedded && kind == input.SPIRV:
-		pick = func(device.Device) source { return irSource(fatbin.IR{Module: data}, "this SPIR-V module") }
-	case c.embedded && kind == input.Bitcode:
-		return c.unlinkedReports(data)
-	case kind == input.PatchToken || kind == input.SPIRV || kind == input.Bitcode:
-		return c.refuse(data, NotZebin, "file", "it is a "+kind.String()+", not a zebin")
-	case len(c.Devices) == 0:
-		return []Report{c.zebinReport(data)}
-	default:
-		pick = func(d device.Device) source { return zebinSource(c.image(data), d) }
-	}
-
-	if len(c.Devices) == 0 {
-		return []Report{c.irReport(pick(device.Device{}).ir, len(data))}
-	}
-	reports := make([]Report, len(c.Devices))
-	for i, d := range c.Devices {
-		reports[i] = c.deviceReport(pick(d), d, len(data))
-	}
-	return reports
-}
-
-// refuse reports an input that no device takes.
-func (c *checker) refuse(data []byte, failure Failure, where, why string) []Report {
-	r := Report{Size: len(data)}
-	r.fail(failure, where, why)
-	return c.forEachDevice(r, r.Findings[0].Message)
-}
-
-// forEachDevice repeats a report of rejection.
-func (c *checker) forEachDevice(r Report, why string) []Report {
-	reports := slices.Repeat([]Report{r}, max(len(c.Devices), 1))
-	for i, d := range c.Devices {
-		reports[i].Verdict = &Verdict{Device: d, Reason: why}
-	}
-	return reports
-}
-
-func (c *checker) zebinReport(data []byte) Report {
-	im := decodeImage(data, c.IgnoreUnknown)
-	r := Report{Size: len(data)}
-	r.addImage(im, c.API)
-	if im.known {
-		r.add(im.onDevice(im.device), c.API)
-	}
-	return r
-}
-
-func (c *checker) irReport(ir fatbin.IR, size int) Report {
-	r := Report{Size: size, Target: "any device (IR)"}
-	if problem := c.module(ir.Module).problem; problem != "" {
-		r.fail(Invalid, "IR", problem)
-	}
-	return r
-}
-
-func (c *checker) image(data []byte) *image {
-	key := spanOf(data)
-	if c.images[key] == nil {
-		c.images[key] = decodeImage(data, c.IgnoreUnknown)
-	}
-	return c.images[key]
-}
-
-func (c *checker) module(data []byte) *module {
-	key := spanOf(data)
-	if c.modules[key] == nil {
-		c.modules[key] = readModule(data)
-	}
-	return c.modules[key]
 }

@@ -56,7 +56,7 @@ type outcome struct {
 
 func (c *checker) deviceReport(s source, d device.Device, size int) Report {
 	o := c.outcome(&s, d, c.API)
-	r := Report{Member: s.member, Size: cmp.Or(s.size, size), Verdict: &Verdict{d, o.load, printable.String(o.reason)}}
+	r := Report{Member: text(s.member), Size: cmp.Or(s.size, size), Verdict: &Verdict{d, o.load, printable.String(o.reason)}}
 	where := "device " + d.Name
 	switch {
 	case o.failure != None:
@@ -65,7 +65,7 @@ func (c *checker) deviceReport(s source, d device.Device, size int) Report {
 		r.fail(WrongDevice, where, "native code is required, but "+o.reason)
 	}
 	if o.load == fatbin.JIT {
-		r.Member = s.irMember
+		r.Member = text(s.irMember)
 	}
 	r.add(&s.notes, c.API)
 	if s.image != nil {
@@ -140,13 +140,15 @@ func (c *checker) rebuild(s *source, d device.Device, api API, why string) outco
 		return outcome{reason: why, failure: s.failure}
 	}
 	module := c.module(s.ir.Module)
-	if module.problem != "" {
-		return outcome{reason: fmt.Sprintf("%s, and the driver cannot compile %s: %s", why, s.irName, module.problem), failure: Invalid}
-	}
-	if obstacle := s.obstacle(module, d, api); obstacle != "" {
-		return outcome{reason: fmt.Sprintf("%s, and the driver cannot rebuild from %s: %s", why, s.irName, obstacle), failure: WrongDevice}
-	}
 	o := outcome{load: fatbin.JIT, reason: fmt.Sprintf("%s, so the driver rebuilds from %s", why, s.irName)}
+	switch obstacle := s.obstacle(module, d, api); {
+	case module.fatal:
+		o = outcome{reason: fmt.Sprintf("%s, and the driver cannot compile %s: %s", why, s.irName, module.damage), failure: Invalid}
+	case obstacle != "":
+		o = outcome{reason: fmt.Sprintf("%s, and the driver cannot rebuild from %s: %s", why, s.irName, obstacle), failure: WrongDevice}
+	case module.damage != "":
+		o.reason, o.failure = o.reason+", but "+module.damage, Invalid
+	}
 	if !s.intended {
 		o.failure = WrongDevice
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -83,6 +84,7 @@ func runValidate(c *cli.Context) error {
 		return withCode(exitMissingInput, errors.New(`Mandatory argument -file is missing; see "gocloc validate --help"`)) //nolint:staticcheck // ocloc's words
 	}
 
+	debug.SetGCPercent(300) // nearly all that a check allocates lives until it ends
 	out := bufio.NewWriterSize(c.App.Writer, 64<<10)
 	var printer validatePrinter = &textReport{out: out, devices: len(options.Devices), quiet: quiet(c), verbose: verbose(c)}
 	if c.Bool("json") {
@@ -198,7 +200,7 @@ func subject(image, member string) (text string) {
 		text = "image " + image + ": "
 	}
 	if member != "" {
-		text += "member " + printable.String(member) + ": "
+		text += "member " + member + ": "
 	}
 	return text
 }

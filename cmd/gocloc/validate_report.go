@@ -42,13 +42,12 @@ func (t *textReport) file(f *validatedFile) {
 	t.started = true
 	t.printf("Validating : %s (%d bytes).\n", printable.String(f.path), f.size)
 	// Scripts look for "Binary is VALID", so only a whole file is called a binary.
-	inParts := len(f.images) > 1 || f.images[0].place != "" || t.devices == 0 && f.images[0].reports[0].Member != "" ||
-		t.devices == 0 && len(f.images[0].reports) > 1
+	first, noun := f.images[0], "Binary"
+	inParts := len(f.images) > 1 || first.place != "" || t.devices == 0 && first.reports[len(first.reports)-1].Member != ""
+	if inParts {
+		noun = "Image"
+	}
 	for _, image := range f.images {
-		noun := "Binary"
-		if inParts {
-			noun = "Image"
-		}
 		if image.place != "" {
 			t.printf("\nImage %s (%d bytes).\n", image.place, image.size)
 		}
@@ -75,9 +74,9 @@ func (t *textReport) report(noun string, r *validate.Report) {
 	case r.Verdict != nil:
 		t.printf("Device %v: %s\n", r.Verdict.Device, verdictText(r))
 	case r.Member != "":
-		t.printf("\nMember %s (%d bytes).\n", printable.String(r.Member), r.Size)
+		t.printf("\nMember %s (%d bytes).\n", r.Member, r.Size)
 	}
-	if r.Verdict == nil && noun != "Binary" && r.Target != "" {
+	if r.Verdict == nil && r.Target != "" && (noun != "Binary" || r.Statistics == nil) { // ocloc's report on a zebin lacks it
 		t.printf("Built for %s.\n", r.Target)
 	}
 	t.findings(r.Findings)
@@ -90,7 +89,7 @@ func (t *textReport) report(noun string, r *validate.Report) {
 func verdictText(r *validate.Report) string {
 	text := r.Verdict.Load.String()
 	if r.Member != "" {
-		text += ", member " + printable.String(r.Member)
+		text += ", member " + r.Member
 	}
 	if r.Verdict.Reason != "" {
 		text += " (" + r.Verdict.Reason + ")"
@@ -107,7 +106,7 @@ func (t *textReport) table(noun string, reports []validate.Report) {
 	failure := validate.None
 	for i := range reports {
 		r := &reports[i]
-		v, member := r.Verdict, printable.String(r.Member)
+		v, member := r.Verdict, r.Member
 		_, _ = fmt.Fprintf(rows, "%s\t%v\t%v\t%s\t%s\n", v.Device.Name, v.Device.IP, v.Load, cmp.Or(member, "-"), cmp.Or(v.Reason, "-"))
 		failure = cmp.Or(failure, r.Failure)
 		for _, f := range r.Findings {
@@ -179,7 +178,7 @@ func (t *textReport) statistics(s *validate.Statistics) {
 	t.printf("Binary contains %d kernels.\n", len(s.Kernels))
 	for i, k := range s.Kernels {
 		t.printf("\nKernel #%d named %s:\n * Number of binding table entries %d:\n * Cross-thread data size %d:\n * Per-thread data size %d:\n",
-			i, printable.String(k.Name), k.BindingTableEntries, k.CrossThreadSize, k.PerThreadSize)
+			i, k.Name, k.BindingTableEntries, k.CrossThreadSize, k.PerThreadSize)
 	}
 }
 

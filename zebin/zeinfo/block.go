@@ -22,7 +22,11 @@ func readKeys[T any](d *decoder, b *block[T], into *T, depth int, inline bool) {
 	row, inlineRow := -1, -1
 	for first := true; d.within(depth); first = false {
 		if inline && d.line.adrift {
-			d.flaw(d.line.number, "the driver loses this key and the rest of the entry, because a one-line key stands between a nested block and it")
+			why := "a one-line key stands between a nested block and it"
+			if d.line.item {
+				why = "a list must be indented deeper than its key"
+			}
+			d.flaw(d.line.number, "the driver loses this line and the rest of the entry, because %s", why)
 			for d.within(depth) {
 			}
 			return
@@ -118,6 +122,20 @@ func (d *decoder) repeated(block string, l level, firstWins bool) {
 	}
 }
 
+// listShape remembers which of a list's last two entries have a key on their first line.
+type listShape [2]bool
+
+// scrambles reports whether the driver's parser hangs the current entry under an earlier one, whose
+// first key it then moves to the end of the list. It must see every entry.
+func (s *listShape) scrambles(d *decoder, list string) bool {
+	scrambled := d.line.adrift && s[0]
+	if scrambled {
+		d.flaw(d.line.number, "a one-line entry between a longer one and this makes the driver scramble %s", list)
+	}
+	s[0], s[1] = s[1], d.line.item && d.line.key.kind != absent
+	return scrambled
+}
+
 // listed is a pointer to a type that embeds Entry.
 type listed[T any] interface {
 	*T
@@ -133,18 +151,15 @@ func readList[T any, P listed[T]](d *decoder, b *block[T], blank T, pool *[]T) [
 	if pool != nil {
 		list = *pool
 	}
-	longInline := false // the entry before the last has a key on its first line, and more lines
-	lastInline := false
+	var shape listShape
 	for depth := d.enter(); d.within(depth); {
 		if len(list) == cap(list) && pool != nil {
 			list = append(make([]T, 0, max(2*len(list), d.poolSize())), list...)
 		}
-		if d.line.adrift && longInline {
-			d.flaw(d.line.number, "a one-line entry between a longer one and this makes the driver scramble %s", b.name)
+		if shape.scrambles(d, b.name) {
 			list = append(list, blank) // what the driver makes of it holds an empty entry
 			P(&list[len(list)-1]).entry().Line = int32(d.line.number)
 		}
-		longInline, lastInline = lastInline, d.line.item && d.line.key.kind != absent
 		list = append(list, blank)
 		last := &list[len(list)-1]
 		*P(last).entry() = readEntry(d, b, last)

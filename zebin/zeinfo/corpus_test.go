@@ -24,17 +24,23 @@ func section(tb testing.TB, path string) []byte {
 	return text
 }
 
-func TestCompilerOutputDrawsNoFinding(t *testing.T) {
+func forCompilerOutput(t *testing.T, check func(t *testing.T, path string)) {
 	for name, paths := range map[string]func(testing.TB, string) []string{"fixtures": peer.Fixtures, "corpus": peer.Corpus} {
 		t.Run(name, func(t *testing.T) {
 			for _, path := range paths(t, "*.bin") {
-				info := zeinfo.Decode(section(t, path), zeinfo.Options{})
-				if len(info.Findings) > 0 || len(info.Kernels) == 0 {
-					t.Errorf("%s: %d kernels, findings %v", filepath.Base(path), len(info.Kernels), info.Findings[:min(3, len(info.Findings))])
-				}
+				check(t, path)
 			}
 		})
 	}
+}
+
+func TestCompilerOutputDrawsNoFinding(t *testing.T) {
+	forCompilerOutput(t, func(t *testing.T, path string) {
+		info := zeinfo.Decode(section(t, path), zeinfo.Options{})
+		if len(info.Findings) > 0 || len(info.Kernels) == 0 {
+			t.Errorf("%s: %d kernels, findings %v", filepath.Base(path), len(info.Kernels), info.Findings[:min(3, len(info.Findings))])
+		}
+	})
 }
 
 func BenchmarkDecode(b *testing.B) {

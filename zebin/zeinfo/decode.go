@@ -93,7 +93,9 @@ func loadedPart(text string) string {
 }
 
 func (d *decoder) kernels(info *Info) {
+	var shape listShape
 	for depth := d.enter(); d.within(depth); {
+		shape.scrambles(d, keyKernels)
 		d.stage.entry++
 		start, found := d.line.start, len(d.list)
 		if len(info.Kernels) == cap(info.Kernels) {
@@ -120,7 +122,9 @@ func (d *decoder) kernelsLeft(sofar []Kernel) int {
 }
 
 func (d *decoder) functions(info *Info) {
+	var shape listShape
 	for depth := d.enter(); d.within(depth); {
+		shape.scrambles(d, keyFunctions)
 		d.stage.entry++
 		found := len(d.list)
 		var f Function

@@ -33,9 +33,10 @@ const (
 	Malformed
 	UnknownVersion
 	UnknownKey
-	// These mark a defect that the other interface overlooks. They are never [Info.Refusal].
+	// The rest mark crashes after the text has been decoded, and are never [Info.Refusal].
 	OpenCLCrash
 	LevelZeroCrash
+	CreationCrash // of both, when they create the kernel
 )
 
 // Finding is one defect of the text.
@@ -135,7 +136,9 @@ func (f *findings) parserCrashes() bool {
 	if f.crashLine == 0 || f.illegible {
 		return false
 	}
-	f.refusal, f.refusedAt = Malformed, stage{}
+	if f.refusal == Accepted {
+		f.refusal = Malformed
+	}
 	if f.crashIndex < len(f.list) && f.list[f.crashIndex].Line == f.crashLine {
 		found := &f.list[f.crashIndex]
 		found.Severity, found.Refusal, found.Message = Error, Malformed, found.Message+"; the driver crashes on this line"

@@ -7,10 +7,11 @@ import "math"
 // checkKernel applies the rules that span keys, and derives the kernel's figures.
 func (d *decoder) checkKernel(k *Kernel, damaged bool) {
 	outer := d.stage
-	if !d.named && !damaged {
+	skipped := damaged && (d.illegible || d.misplaced) // what is missing may be on a broken line
+	if !d.named && !skipped {
 		d.refuse(k.Line, "the kernel has no %s", keyName)
 	}
-	if k.Env.Line == 0 && !damaged {
+	if k.Env.Line == 0 && !skipped {
 		d.refuse(k.Line, "the kernel has no %s", keyEnv)
 	}
 	d.enterStage(keyEnv)
@@ -127,7 +128,7 @@ func (d *decoder) checkMemoryBuffers(k *Kernel, simd int) {
 			d.refuse(line, "a memory buffer of type global must have usage private_space")
 		case b.Type != "scratch":
 			d.refuse(line, "a memory buffer must have type global or scratch")
-		case b.Slot > 1:
+		case b.Slot > 1, b.Slot == -1 && k.Env.SLMSize != 0: // the driver keeps slm_size just before slot 0
 			d.refuse(line, "scratch slot is %d; it takes 0 or 1", b.Slot)
 		case b.Slot < 0:
 			d.flaw(line, "scratch slot is %d, which makes the driver write outside its table; it takes 0 or 1", b.Slot)

@@ -59,7 +59,7 @@ var topKeys = block[Info]{name: "the top level", level: topLevel, keys: []key[In
 	{keyKernels, (*decoder).kernels},
 	{keyRequiredLibs, func(d *decoder, i *Info) { i.RequiredLibs = d.strings() }},
 	{keyL1Policy, func(d *decoder, i *Info) { i.L1CachePolicy = d.oneOf(l1CachePolicies) }},
-	{keyMiscInfo, func(d *decoder, _ *Info) { d.miscInfo() }},
+	{keyMiscInfo, (*decoder).miscInfo},
 }}
 
 var kernelKeys = block[Kernel]{name: "a kernel", level: kernelLevel, keys: []key[Kernel]{

@@ -2,6 +2,7 @@ package zeinfo
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +20,7 @@ func (d *decoder) unloadedPart(whole string, info *Info) {
 	start := strings.LastIndexByte(d.text, '\n') + 1
 	number := strings.Count(d.text, "\n") + 1
 	if strings.Trim(whole[start:cut], " \t\r\x00") != "" {
-		d.flaw(number, "the driver stops reading at the bytes %q, even inside a name or comment", keyMiscInfo)
+		d.strayCut(whole, start, number)
 		return
 	}
 	d.scanner = scanner{findings: d.findings, text: whole, pos: start, number: number - 1}
@@ -27,7 +28,7 @@ func (d *decoder) unloadedPart(whole string, info *Info) {
 	for first := true; d.within(0); first = false {
 		switch key := d.key(); {
 		case first:
-			d.miscInfo()
+			d.miscInfo(info)
 		case key == keyL1Policy && info.L1CachePolicy == "":
 			info.L1CachePolicy = d.oneOf(l1CachePolicies)
 		case key == keyKernels || key == keyFunctions || key == keyHostAccess || key == "version":
@@ -39,7 +40,24 @@ func (d *decoder) unloadedPart(whole string, info *Info) {
 	d.advisory = false
 }
 
-func (d *decoder) miscInfo() {
+// strayCut reports that the loaded part ends inside the line that starts at the given position.
+func (d *decoder) strayCut(whole string, start, number int) {
+	severity, refusal, effect := Error, Accepted, ""
+	next := quietScanner(whole[start:])
+	if next.within(0); next.line.number > 1 && next.str(next.line.key) == keyMiscInfo {
+		severity = Warning // nothing is lost
+	}
+	rest := quietScanner(whole[len(d.text):]) // what OpenCL takes for kernels_misc_info
+	for rest.within(0) {
+	}
+	if rest.parserCrashes() {
+		refusal, effect = OpenCLCrash, crashesOpenCL
+	}
+	d.add(severity, refusal, rulePhase, number, "the driver stops reading at the bytes %q, even inside a name or comment%s", keyMiscInfo, effect)
+}
+
+func (d *decoder) miscInfo(info *Info) {
+	d.misc = slices.Grow(d.misc, len(info.Kernels))
 	d.lenient = true
 	for depth := d.enter(); d.within(depth); {
 		found := len(d.list)

@@ -13,8 +13,7 @@ type CodeOffset struct {
 // CodeOffsets returns the code offsets of all kernels, in the order of the text, so that they can be
 // rewritten in place when code moves. It skips what it cannot read. The result does not borrow text.
 func CodeOffsets(text []byte) []CodeOffset {
-	s := &scanner{text: loadedPart(borrow(text))}
-	s.count = [2]int{MaxFindings, MaxFindings} // keep no findings
+	s := quietScanner(loadedPart(borrow(text)))
 	var offsets []CodeOffset
 	for s.within(0) {
 		if s.str(s.line.key) != keyKernels {

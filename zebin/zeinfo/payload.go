@@ -95,7 +95,11 @@ func (d *decoder) checkType(a *PayloadArgument, hasPrivate bool) bool {
 		d.refuse(line, "%v has size %d; it takes %v", a.Type, a.Size, row.sizes)
 	case a.AddrMode == Bindless && (a.Type == ConstBase || a.Type == GlobalBase):
 	case row.early && a.Offset != Unset && !address.has(int32(uint8(a.Size))) && (a.Type != PrivateBase || hasPrivate):
-		d.add(Error, LevelZeroCrash, rulePhase, line, "%v has size %d; an address takes %v, and Level Zero crashes on others", a.Type, a.Size, row.sizes)
+		refusal, victim := LevelZeroCrash, "Level Zero"
+		if uint8(a.Size) != 0 && (a.Type == ConstBase || a.Type == GlobalBase || a.Type == PrivateBase) {
+			refusal, victim = CreationCrash, "the driver"
+		}
+		d.add(Error, refusal, rulePhase, line, "%v has size %d; an address takes %v, and %s crashes on others", a.Type, a.Size, row.sizes, victim)
 	case a.Size != 0:
 		d.flaw(line, "%v has size %d; an address takes %v", a.Type, a.Size, row.sizes)
 	}

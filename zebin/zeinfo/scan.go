@@ -34,6 +34,11 @@ type scanner struct {
 	unread  bool  // the current line has been scanned, but belongs to an enclosing block
 }
 
+// quietScanner returns a scanner that lists no findings.
+func quietScanner(text string) *scanner {
+	return &scanner{text: text, findings: findings{count: [2]int{MaxFindings, MaxFindings}}}
+}
+
 func (s *scanner) str(t token) string { return s.text[t.start:t.end] }
 
 // enter returns the depth of the current line's children, for within.
