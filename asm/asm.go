@@ -4,8 +4,10 @@
 package asm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,10 +16,11 @@ import (
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/dump"
 	"github.com/gocloc/gocloc/internal/fserror"
+	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/parallel"
 )
 
-// Options are the options of FromFolder. The zero value is the usual choice.
+// Options are the options of FromFolder and ToFile. The zero value is the usual choice.
 type Options struct {
 	// Device, unless nil, decides the instruction set in place of the zebin's notes.
 	Device *device.Device
@@ -46,6 +49,9 @@ var (
 
 	// ErrNoDevice means that there is assembly, and nothing names its instruction set.
 	ErrNoDevice = errors.New("no instruction set is known for the assembly")
+
+	// ErrOwnFile means that the output would replace a file of the dump, or stand beside it as its other form.
+	ErrOwnFile = errors.New("the output would be one of the dump's own files")
 )
 
 // Result is an assembled binary.
@@ -57,25 +63,45 @@ type Result struct {
 }
 
 // FromFolder assembles the dump in dir.
-func FromFolder(dir string, options Options) (*Result, error) {
-	source, err := dump.Open(dir)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %w", dir, ErrNoDump, fserror.Cause(err))
-	}
-	defer source.Close()
-	job := &job{Options: options}
-	built, err := job.build(source, false)
-	if mistakes := source.Err(); mistakes != nil || err != nil {
-		return nil, errors.Join(mistakes, err)
-	}
-	return &Result{built.data, built.warnings()}, nil
+func FromFolder(dir string, options Options) (result *Result, err error) {
+	err = assemble(dir, options, func(b built) error {
+		result = &Result{bytes.Join(b.chunks, nil), b.warnings()}
+		return nil
+	})
+	return result, err
 }
 
-// Owns reports whether path is one of the files of the dump in dir, which an output must not replace.
-// A kernel owns the names of both its forms, and a folder those of both index files.
-func Owns(dir, path string) bool { return dump.Owns(dir, path) }
+// ToFile assembles the dump in dir and writes the binary to path, in one step or not at all.
+// The warnings are those of a Result.
+func ToFile(dir, path string, options Options) (warnings []string, err error) {
+	var refusal error
+	if dump.Owns(dir, path) {
+		refusal = fmt.Errorf("%s: %w", filepath.Clean(path), ErrOwnFile)
+	}
+	err = assemble(dir, options, func(b built) error {
+		if warnings = b.warnings(); refusal != nil {
+			return nil
+		}
+		return output.File(path, output.Bytes(b.chunks...))
+	})
+	return warnings, errors.Join(err, refusal)
+}
 
-// job is one call of FromFolder.
+// assemble lends the binary to use, while the files that it borrows are open.
+func assemble(dir string, options Options, use func(built) error) error {
+	source, err := dump.Open(dir)
+	if err != nil {
+		return fmt.Errorf("%s: %w: %w", dir, ErrNoDump, fserror.Cause(err))
+	}
+	defer source.Close()
+	b, err := (&job{Options: options}).build(source, false)
+	if mistakes := source.Err(); mistakes != nil || err != nil {
+		return errors.Join(mistakes, err)
+	}
+	return use(b)
+}
+
+// job is the assembly of one folder, with those under it.
 type job struct {
 	Options
 	done, total atomic.Int64
@@ -109,7 +135,7 @@ func (j *job) buildArchive(source *dump.Source) (built, error) {
 		if sub := source.OpenMember(container.Members[i]); sub != nil {
 			defer sub.Close()
 			members[i], err = j.build(sub, true)
-			entries[i].Data = members[i].data
+			entries[i].Data, members[i].chunks = bytes.Join(members[i].chunks, nil), nil
 		}
 		return err
 	})
@@ -127,8 +153,10 @@ func (j *job) buildArchive(source *dump.Source) (built, error) {
 	} else if archive.codeChanged && slices.ContainsFunc(entries, isFallback) {
 		archive.hazards[embeddedIR].add(fatbin.GenericIR)
 	}
-	if archive.data, err = container.Recipe.Bytes(); err != nil {
+	data, err := container.Recipe.Bytes()
+	if err != nil {
 		source.Faultf(dump.MembersFile, 0, "%v", err)
 	}
+	archive.chunks = [][]byte{data}
 	return archive, nil
 }

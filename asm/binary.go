@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 	if err := b.encode(); err != nil {
 		return built{}, err
 	}
-	if !b.Original.Matches(b.data) && zebin.Is(b.data) {
+	if dump.StampOf(b.chunks...) != b.Original {
 		b.noteDefects()
 	}
 	return b.built, nil
@@ -62,8 +63,12 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 // noteDefects passes on what validate finds in an edited zebin. These are no mistakes of the folder:
 // the original may have had them, and an edit may be meant to provoke the driver.
 func (b *builder) noteDefects() {
+	data := bytes.Join(b.chunks, nil)
+	if b.chunks = [][]byte{data}; !zebin.Is(data) {
+		return
+	}
 	var defects []string
-	for _, finding := range validate.Zebin(b.data, validate.Options{IgnoreUnknown: b.IgnoreUnknown}).Findings {
+	for _, finding := range validate.Zebin(data, validate.Options{IgnoreUnknown: b.IgnoreUnknown}).Findings {
 		if finding.Severity == validate.Error {
 			defects = append(defects, finding.Where+": "+finding.Message)
 		}
@@ -189,7 +194,7 @@ func (b *builder) encode() (err error) {
 			return fmt.Errorf("%s: %w", b.source.Path(b.Parts[i].File()), err)
 		}
 	}
-	if b.data, err = elfenc.Encode(b.ELF); err != nil {
+	if b.chunks, err = elfenc.Chunks(b.ELF); err != nil {
 		return fmt.Errorf("%s: %w", b.source.Path(dump.SectionsFile), err)
 	}
 	return nil

@@ -47,7 +47,7 @@ func (p places) String() string {
 
 // built is a binary or archive member, with what must be said of it.
 type built struct {
-	data        []byte
+	chunks      [][]byte // may borrow the files of the folder
 	codeChanged bool
 	hazards     [hazardCount]places
 	remarks     []string

@@ -5,7 +5,6 @@ package elfenc
 import (
 	"bytes"
 	"cmp"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,16 +18,25 @@ var ErrRange = errors.New("value out of range")
 // Encode returns the bytes of the file. It updates the offsets and sizes in f, and adds any section
 // name that the table of names lacks.
 func Encode(f *elfobj.File) ([]byte, error) {
+	chunks, err := Chunks(f)
+	return bytes.Join(chunks, nil), err
+}
+
+// Chunks is Encode without the copy: the file is the chunks in order, which borrow the sections' data.
+func Chunks(f *elfobj.File) ([][]byte, error) {
 	if f.NamesIndex <= 0 || f.NamesIndex >= len(f.Sections) {
 		return nil, fmt.Errorf("%w: the table of names is section %d of %d", ErrRange, f.NamesIndex, len(f.Sections))
 	}
-	nameSections(f).finish()
+	nameSections(f, nil).finish()
 	pieces := f.Pieces()
 	slices.SortStableFunc(pieces, func(a, b elfobj.Piece) int { return cmp.Compare(a.Place.Order, b.Place.Order) })
 	for {
-		data, consistent, err := render(f, pieces, place(f, pieces))
-		if consistent || err != nil {
-			return data, err
+		place(f, pieces)
+		switch chunks, consistent, err := render(f, pieces); {
+		case err != nil:
+			return nil, err
+		case consistent:
+			return chunks, nil
 		}
 		for _, p := range pieces {
 			p.Place.Overlap = 0
@@ -36,9 +44,9 @@ func Encode(f *elfobj.File) ([]byte, error) {
 	}
 }
 
-// place gives every piece its offset, and returns where the last one ends.
-func place(f *elfobj.File, pieces []elfobj.Piece) (end uint64) {
-	end = uint64(elfobj.SizesOf(f.Class).Header)
+// place gives every piece its offset.
+func place(f *elfobj.File, pieces []elfobj.Piece) {
+	end := uint64(elfobj.SizesOf(f.Class).Header)
 	for _, p := range pieces {
 		if p.Section != nil && p.Section.HasData() {
 			p.Section.Size = p.Size
@@ -64,71 +72,71 @@ func place(f *elfobj.File, pieces []elfobj.Piece) (end uint64) {
 			s.Offset = section.Offset
 		}
 	}
-	return end
 }
 
 func isDetached(p elfobj.Piece) bool { return p.Place.Detached && p.Size == 0 }
 
-// render writes the placed pieces out. The result is not consistent if overlapping pieces disagree.
-func render(f *elfobj.File, pieces []elfobj.Piece, end uint64) (data []byte, consistent bool, err error) {
-	w := newWriter(f.Class, int(end)+len(f.Trailer))
+// render lists the bytes of the placed pieces. It is not consistent if overlapping pieces disagree.
+func render(f *elfobj.File, pieces []elfobj.Piece) (chunks [][]byte, consistent bool, err error) {
+	sizes := elfobj.SizesOf(f.Class)
+	w := newWriter(f.Class, sizes.Header+len(f.Segments)*sizes.Segment+len(f.Sections)*sizes.Section)
+	out := rope{chunks: make([][]byte, 0, 2*len(pieces)), starts: make([]uint64, 0, 2*len(pieces))}
 	w.header(f)
+	out.add(w.out)
 	for _, p := range pieces {
 		if isDetached(p) {
 			continue
 		}
 		if p.Place.Overlap == 0 {
-			w.out = append(w.out, p.Place.Gap...)
-			w.out = append(w.out, make([]byte, *p.Offset-uint64(len(w.out)))...)
+			out.add(p.Place.Gap)
+			out.add(padding[:*p.Offset-out.size])
 		}
-		start := len(w.out)
-		switch {
+		var content []byte
+		switch start := len(w.out); {
 		case p.Place == &f.SegmentTable:
 			w.segmentTable(f)
+			content = w.out[start:]
 		case p.Place == &f.SectionTable:
 			w.sectionTable(f)
+			content = w.out[start:]
 		case p.Size > 0:
-			w.out = append(w.out, p.Section.Data...)
+			content = p.Section.Data
 		}
-		shared := min(start-int(*p.Offset), int(p.Size))
-		if !bytes.Equal(w.out[*p.Offset:][:shared], w.out[start:][:shared]) {
+		shared := min(out.size-*p.Offset, p.Size)
+		if !out.has(*p.Offset, content[:shared]) {
 			return nil, false, w.err
 		}
-		w.out = slices.Delete(w.out, start, start+shared)
+		out.add(content[shared:])
 	}
-	return append(w.out, f.Trailer...), true, w.err
+	out.add(f.Trailer)
+	return out.chunks, true, w.err
 }
 
-// SetSymbols makes symbols the content of a symbol table of f. It updates their NameOffset, and adds
-// the names that the table's string table lacks.
-func SetSymbols(f *elfobj.File, table *elfobj.Section, symbols []elfobj.Symbol) error {
-	// Section names go first in a shared table, as Intel's compiler orders them.
-	names := nameSections(f)
-	if own := f.StringsOf(table); own != names.section {
-		names.finish()
-		names = newStringTable(own)
-	}
-	w := newWriter(f.Class, len(symbols)*elfobj.SizesOf(f.Class).Symbol)
-	for i := range symbols {
-		s := &symbols[i]
-		s.NameOffset = names.offsetOf(s.Name, s.NameOffset)
-		if w.symbol(s); w.err != nil {
-			return fmt.Errorf("symbol %d: %w", i, w.err)
-		}
-	}
-	names.finish()
-	table.Data = w.out
-	return nil
+var padding [elfobj.MaxFileAlignment]byte
+
+// rope is bytes in chunks.
+type rope struct {
+	chunks [][]byte
+	starts []uint64
+	size   uint64
 }
 
-// SetRelocations makes relocations the content of a REL or RELA table.
-func SetRelocations(class elf.Class, table *elfobj.Section, relocations []elfobj.Relocation) error {
-	w := newWriter(class, len(relocations)*elfobj.SizesOf(class).Entry(table.Type))
-	for i := range relocations {
-		if w.relocation(&relocations[i], table.Type == elf.SHT_RELA); w.err != nil {
-			return fmt.Errorf("relocation %d: %w", i, w.err)
-		}
+func (r *rope) add(chunk []byte) {
+	if len(chunk) > 0 {
+		r.chunks, r.starts, r.size = append(r.chunks, chunk), append(r.starts, r.size), r.size+uint64(len(chunk))
 	}
-	table.Data = w.out
-	return nil
+}
+
+// has reports whether the bytes at offset are data, which does not pass the end.
+func (r *rope) has(offset uint64, data []byte) bool {
+	for len(data) > 0 {
+		after, _ := slices.BinarySearch(r.starts, offset+1)
+		chunk := r.chunks[after-1][offset-r.starts[after-1]:]
+		n := min(len(chunk), len(data))
+		if !bytes.Equal(chunk[:n], data[:n]) {
+			return false
+		}
+		offset, data = offset+uint64(n), data[n:]
+	}
+	return true
 }

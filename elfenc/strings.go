@@ -11,20 +11,30 @@ import (
 type stringTable struct {
 	section *elfobj.Section
 	data    []byte
-	offsets map[string]uint32 // made when the first name is not where it was expected
+
+	offsets       map[string]uint32 // made when the first name is not where it was expected
+	expectedNames int
 }
 
-func newStringTable(section *elfobj.Section) *stringTable {
-	t := &stringTable{section: section, data: slices.Clip(section.Data)}
+func newStringTable(section *elfobj.Section, expectedNames, expectedSize int) *stringTable {
+	t := &stringTable{section: section, data: slices.Clip(section.Data), expectedNames: expectedNames}
 	if len(t.data) == 0 {
-		t.data = []byte{0}
+		t.data = append(make([]byte, 0, 1+expectedSize), 0)
 	}
 	return t
 }
 
-// nameSections makes sure that every section's NameOffset leads to its name.
-func nameSections(f *elfobj.File) *stringTable {
-	t := newStringTable(&f.Sections[f.NamesIndex])
+// nameSections makes sure that every section's NameOffset leads to its name. It leaves room for the
+// symbols, which may be added next.
+func nameSections(f *elfobj.File, symbols []elfobj.Symbol) *stringTable {
+	size := 0
+	for i := range f.Sections {
+		size += len(f.Sections[i].Name) + 1
+	}
+	for i := range symbols {
+		size += len(symbols[i].Name) + 1
+	}
+	t := newStringTable(&f.Sections[f.NamesIndex], len(f.Sections)+len(symbols)/2, size)
 	for i := 1; i < len(f.Sections); i++ {
 		s := &f.Sections[i]
 		s.NameOffset = t.offsetOf(s.Name, s.NameOffset)
@@ -50,7 +60,7 @@ func (t *stringTable) offsetOf(name string, expected uint32) uint32 {
 }
 
 func (t *stringTable) index() {
-	t.offsets = map[string]uint32{}
+	t.offsets = make(map[string]uint32, t.expectedNames)
 	text := string(t.data)
 	for offset := 0; ; {
 		name, _, ended := strings.Cut(text[offset:], "\x00")

@@ -63,8 +63,8 @@ type Piece struct {
 	Section *Section
 }
 
-// Sections claim any alignment, but padding to more than a page serves no loader.
-const maxFileAlignment = 4096
+// MaxFileAlignment bounds a piece's Align. Sections claim any, but padding past a page serves no loader.
+const MaxFileAlignment = 4096
 
 // Pieces returns all that has a place in the file after the header, in the default order.
 func (f *File) Pieces() []Piece {
@@ -80,7 +80,7 @@ func (f *File) Pieces() []Piece {
 		if s.HasData() {
 			piece.Size = uint64(len(s.Data))
 		}
-		if s.Align > word && s.Align <= maxFileAlignment && bits.OnesCount64(s.Align) == 1 {
+		if s.Align > word && s.Align <= MaxFileAlignment && bits.OnesCount64(s.Align) == 1 {
 			piece.Align = s.Align
 		}
 		pieces = append(pieces, piece)

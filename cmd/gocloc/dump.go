@@ -137,24 +137,22 @@ func runAsm(c *cli.Context) error {
 	}
 	warnOfDefaultFolder(c)
 	bar := startProgress(c)
-	result, err := asm.FromFolder(dir, asm.Options{
+	warnings, err := asm.ToFile(dir, path, asm.Options{
 		Device: d, StripIR: c.Bool("strip-ir"), IgnoreUnknown: ignoresUnknown(c), Progress: bar.report,
 	})
 	bar.finish()
-	if errors.Is(err, asm.ErrNoDevice) {
+	switch {
+	case err == nil:
+		warn(c, warnings...)
+		tell(c, "wrote %s", filepath.Clean(path))
+		return nil
+	case errors.Is(err, output.ErrUnwritable):
+		return err
+	case errors.Is(err, asm.ErrOwnFile):
+		err = withCode(exitUsage, err)
+	case errors.Is(err, asm.ErrNoDevice):
 		err = withCode(exitInvalidDevice, err)
 	}
-	if asm.Owns(dir, path) {
-		err = errors.Join(err, withCode(exitUsage, fmt.Errorf("%s: the output would be one of the dump's own files", filepath.Clean(path))))
-	}
-	if err != nil {
-		// Each mistake starts a line of its own, where editors look for file:line.
-		return fmt.Errorf("cannot assemble %s; nothing was written\n%w", dir, err)
-	}
-	if err := output.File(path, output.Bytes(result.Data)); err != nil {
-		return err
-	}
-	warn(c, result.Warnings...)
-	tell(c, "wrote %s, %d bytes", filepath.Clean(path), len(result.Data))
-	return nil
+	// Each mistake starts a line of its own, where editors look for file:line.
+	return fmt.Errorf("cannot assemble %s; nothing was written\n%w", dir, err)
 }

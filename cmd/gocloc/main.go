@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -16,6 +18,7 @@ import (
 )
 
 func main() {
+	delayFirstCollection()
 	cli.FlagStringer = withOneDash(cli.FlagStringer)
 	app := newApp()
 	err := mapped.Guard(func() error {
@@ -58,6 +61,16 @@ func newApp() *cli.App {
 		}
 	}
 	return app
+}
+
+// delayFirstCollection spares most runs the garbage collector, whose first cycle comes at 4 MB of heap
+// and takes a processor from the work. From the first cycle on, memory grows at the usual rate.
+func delayFirstCollection() {
+	const percent = 600 // the first cycle comes at 24 MB
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(percent)
+		runtime.AddCleanup(new([16]byte), func(usual int) { debug.SetGCPercent(usual) }, usual)
+	}
 }
 
 func onUsageError(c *cli.Context, err error, _ bool) error {

@@ -123,10 +123,13 @@ type Stamp struct {
 	CRC   uint32
 }
 
-// StampOf returns the stamp of data.
-func StampOf(data []byte) Stamp {
-	// Castagnoli's polynomial would need tables that take longer to build than a small dump takes to write.
-	return Stamp{true, len(data), crc32.ChecksumIEEE(data)}
+// StampOf returns the stamp of content that comes in one or more chunks.
+func StampOf(chunks ...[]byte) Stamp {
+	stamp := Stamp{Known: true}
+	for _, chunk := range chunks {
+		stamp.Size, stamp.CRC = stamp.Size+len(chunk), crc32.Update(stamp.CRC, crc32.IEEETable, chunk)
+	}
+	return stamp
 }
 
 // Matches reports whether data is what was stamped.

@@ -132,11 +132,11 @@ func (s *Source) claim(file string, by *facts) bool {
 }
 
 // load returns a file's bytes, or reports at the given place why it cannot.
-func (s *Source) load(file, from string, line int) (data []byte, free func(), ok bool) {
+func (s *Source) load(file, from string, line int, scratch []byte) (data []byte, free func(), ok bool) {
 	// With O_NONBLOCK, a named pipe cannot hold up the open.
 	opened, err := s.root.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err == nil {
-		data, free, err = mapped.ReadRegular(opened, MaxFileSize)
+		data, free, err = mapped.ReadRegular(opened, MaxFileSize, scratch)
 		_ = opened.Close()
 	}
 	if err == nil {
@@ -148,7 +148,7 @@ func (s *Source) load(file, from string, line int) (data []byte, free func(), ok
 
 // read returns a file's bytes, which last until Close.
 func (s *Source) read(file, from string, line int) []byte {
-	data, free, ok := s.load(file, from, line)
+	data, free, ok := s.load(file, from, line, nil)
 	if ok {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -157,20 +157,22 @@ func (s *Source) read(file, from string, line int) []byte {
 	return data
 }
 
-var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// textBuffer holds a file as it is stored, and as text.
+type textBuffer struct{ stored, text []byte }
+
+var textBuffers = sync.Pool{New: func() any { return &textBuffer{stored: make([]byte, mapped.SmallFile)} }}
 
 // withText lends a file's text to use, and reports whether the file could be read.
 func (s *Source) withText(file, from string, line int, use func(text []byte)) bool {
-	data, free, ok := s.load(file, from, line)
-	if !ok {
-		return false
-	}
-	buffer := textBuffers.Get().(*[]byte)
+	buffer := textBuffers.Get().(*textBuffer)
 	defer textBuffers.Put(buffer)
-	*buffer = appendText((*buffer)[:0], data)
-	free()
-	use(*buffer)
-	return true
+	data, free, ok := s.load(file, from, line, buffer.stored)
+	if ok {
+		buffer.text = appendText(buffer.text[:0], data)
+		free()
+		use(buffer.text)
+	}
+	return ok
 }
 
 // appendText appends data as UTF-8 with no byte-order mark.

@@ -3,6 +3,7 @@ package dump
 import (
 	"debug/elf"
 	"io"
+	"slices"
 
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/parallel"
@@ -24,10 +25,10 @@ type WriteOptions struct {
 // Write fills a folder with a planned binary, which was decoded from original.
 func (b *Binary) Write(dir *output.Dir, original []byte, options WriteOptions) error {
 	var index []byte
-	// The tables are one long job, which takes the null section's turn and so starts first.
-	err := parallel.For(len(b.Parts), func(section int) (err error) {
+	order := b.longestFirst()
+	err := parallel.For(len(order), func(job int) (err error) {
 		defer options.Done()
-		switch section {
+		switch section := order[job]; section {
 		case 0:
 			index, err = b.writeTables(dir, original, options.Plain)
 		case b.SymbolTable, b.ELF.NamesIndex:
@@ -40,6 +41,25 @@ func (b *Binary) Write(dir *output.Dir, original []byte, options WriteOptions) e
 		return err
 	}
 	return dir.Index(SectionsFile, index)
+}
+
+// longestFirst orders the sections so that no long job is left for last, when other processors would idle.
+// The tables are one long job, which takes the null section's turn.
+func (b *Binary) longestFirst() []int {
+	const assemblyCost, longJob = 16, 128 << 10 // in bytes that could be copied meanwhile
+	cost := func(section int) int {
+		size := len(b.ELF.Sections[section].Data)
+		if b.Parts[section].Form == Assembly {
+			size *= assemblyCost
+		}
+		return size / longJob // short jobs keep their order
+	}
+	order := make([]int, len(b.Parts))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order[1:], func(x, y int) int { return cost(y) - cost(x) })
+	return order
 }
 
 func (b *Binary) writeSection(dir *output.Dir, index int, options WriteOptions) error {
@@ -76,7 +96,7 @@ func (b *Binary) writeTables(dir *output.Dir, original []byte, plain bool) ([]by
 }
 
 func (b *Binary) formatSections(r *row) []byte {
-	r.out = make([]byte, 0, 256+len(b.Parts)*160)
+	r.out = make([]byte, 0, 1024+len(b.Parts)*48+len(b.ELF.Sections[b.ELF.NamesIndex].Data))
 	r.cell(classHeading(b.ELF.Class))
 	r.endLine()
 	r.cell(sectionTitles)

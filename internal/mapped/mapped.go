@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
 )
@@ -23,8 +24,8 @@ var (
 	ErrTooLarge = fmt.Errorf("it passes the limit of %d MiB for piped or compressed input; save it as a plain file", MaxStream>>20)
 )
 
-// Mapping costs more than reading up to about this size.
-const smallFile = 128 << 10
+// SmallFile is the size up to which a file is read, because mapping it would cost more.
+const SmallFile = 128 << 10
 
 // Read returns the content of an open file or pipe, which it may outlive, and a function that frees it.
 func Read(file *os.File) (data []byte, free func(), err error) {
@@ -36,11 +37,12 @@ func Read(file *os.File) (data []byte, free func(), err error) {
 		data, err = ReadStream(file)
 		return data, func() {}, err
 	}
-	return readSized(file, info.Size())
+	return readSized(file, info.Size(), nil)
 }
 
-// ReadRegular is Read for a file that must be a regular one, of at most limit bytes.
-func ReadRegular(file *os.File, limit int64) (data []byte, free func(), err error) {
+// ReadRegular is Read for a file that must be a regular one, of at most limit bytes. The content
+// is put in scratch if that suits.
+func ReadRegular(file *os.File, limit int64, scratch []byte) (data []byte, free func(), err error) {
 	info, err := file.Stat()
 	switch {
 	case err != nil:
@@ -50,12 +52,12 @@ func ReadRegular(file *os.File, limit int64) (data []byte, free func(), err erro
 	case info.Size() > limit:
 		return nil, nil, fmt.Errorf("it has %d bytes; the limit is %d", info.Size(), limit)
 	}
-	return readSized(file, info.Size())
+	return readSized(file, info.Size(), scratch)
 }
 
-func readSized(file *os.File, size int64) (data []byte, free func(), err error) {
-	if size <= smallFile || runtime.GOOS == "windows" { // Windows cannot replace a mapped file
-		data = make([]byte, size)
+func readSized(file *os.File, size int64, scratch []byte) (data []byte, free func(), err error) {
+	if size <= SmallFile || runtime.GOOS == "windows" { // Windows cannot replace a mapped file
+		data = slices.Grow(scratch[:0], int(size))[:size]
 		_, err = io.ReadFull(file, data)
 		return data, func() {}, err
 	}

@@ -2,6 +2,7 @@
 package output
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -44,11 +45,18 @@ func fill(file *os.File, path string, content func(io.Writer) error) error {
 	return err
 }
 
-// Bytes returns the content function that writes data.
-func Bytes(data []byte) func(io.Writer) error {
+// Bytes returns the content function that writes the chunks in order.
+func Bytes(chunks ...[]byte) func(io.Writer) error {
 	return func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
+		if len(chunks) == 1 {
+			_, err := w.Write(chunks[0])
+			return err
+		}
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		for _, chunk := range chunks {
+			_, _ = buffered.Write(chunk) // Flush has the error
+		}
+		return buffered.Flush()
 	}
 }
 
