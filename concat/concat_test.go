@@ -91,6 +91,7 @@ func TestMerge(t *testing.T) {
 		{name: "a wide name hides no own member", inputs: "bmg | 64.lnl=lnl", want: "64.bmg=bmg 64.lnl=lnl", warning: noIR},
 		{name: "two steppings", inputs: "20.1.4 | bmg", want: "64.20.1.0=bmg 64.bmg=20.1.4", warning: noIR},
 		{name: "hidden member is renamed", inputs: "64.pvc-sdv=pvc-sdv | 64.pvc=pvc", want: "64.pvc-sdv=pvc-sdv 64.12.60.7=pvc"},
+		{name: "own member in an inner archive", inputs: "64.12.60=pvc-sdv+family | 64.pvc=nested", want: "64.12.60=pvc-sdv+family 64.pvc=nested 64.12.60.7=nested"},
 		{name: "one name twice", inputs: "64.bmg=bmg | 64.bmg=bmg-g31", want: "64.bmg=bmg 64.20.2.0=bmg-g31"},
 		{name: "IR stays in reach", inputs: "64.12.60.7=pvc | 64.12.60.1=pvc-sdv+ir", want: "64.12.60.1=pvc-sdv+ir 64.12.60.7=pvc"},
 		{name: "OpenCL keeps its IR", inputs: "64.dg2=dg2+ir | 64.12.56.5=acm-g11", want: "64.dg2=dg2+ir 64.12.56.5=acm-g11 generic_ir=wrapper"},

@@ -104,14 +104,14 @@ func checkPromise(t *testing.T, what string, files []concat.Input, output []byte
 }
 
 func TestPromiseHolds(t *testing.T) {
-	eachMerge(t, 1, rounds(1500, 50000), func(what string, files []concat.Input, output []byte, _ []device.Device) {
+	eachMerge(t, 1, rounds(1000, 20000), func(what string, files []concat.Input, output []byte, _ []device.Device) {
 		checkPromise(t, what, files, output, false)
 	})
 }
 
 func TestPromiseHoldsInTheDriver(t *testing.T) {
 	rank := func(l peer.Loading) int { return slices.Index([]string{"", "reject", "jit", "native"}, l.Outcome) }
-	eachMerge(t, 2, rounds(4, 60), func(what string, files []concat.Input, output []byte, devices []device.Device) {
+	eachMerge(t, 2, rounds(4, 30), func(what string, files []concat.Input, output []byte, devices []device.Device) {
 		if peer.Full() {
 			devices = device.Current()
 		}

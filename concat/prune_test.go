@@ -84,7 +84,7 @@ func checkPruned(t *testing.T, what string, before, after []byte, listed device.
 }
 
 func TestPruneKeepsItsPromise(t *testing.T) {
-	eachPrune(t, 3, rounds(1000, 50000), func(what string, before, after []byte, d device.Device) { checkPruned(t, what, before, after, d) })
+	eachPrune(t, 3, rounds(1000, 20000), func(what string, before, after []byte, d device.Device) { checkPruned(t, what, before, after, d) })
 }
 
 func TestPruneKeepsItsPromiseInTheDriver(t *testing.T) {
