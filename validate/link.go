@@ -30,42 +30,62 @@ type linker struct {
 	symbolTable place
 	symbols     []elfobj.Symbol
 	examined    []bool
-	defined     map[string]int  // the symbol that each name stands for
-	external    map[string]bool // names that the program leaves to others
+	// Names may be long and used millions of times, so each symbol's and section's is looked up once.
+	names   map[string]*linkName
+	nameOf  []*linkName
+	regions []*region
 
 	exporter    string // the kernel whose code holds the global functions
 	hasExporter bool
-	exported    []*elfobj.Symbol
-	described   map[string]bool // the functions of .ze_info
-
-	needsImplicitArgs map[string]bool // by kernel; filled on first use
+	exported    []int // symbols, by address
 
 	localCode   bool // some relocation uses a local function
 	patchesCode bool // some code has relocations
 }
 
+// A linkName is what the linker knows of a name.
+type linkName struct {
+	symbol    *elfobj.Symbol // that defines it, or nil
+	external  bool           // the program leaves it to others
+	described bool           // it is among the functions of .ze_info
+}
+
+func (l *linker) lookUp(name string) *linkName {
+	if l.names[name] == nil {
+		l.names[name] = &linkName{}
+	}
+	return l.names[name]
+}
+
+func (l *linker) name(symbol int) *linkName {
+	if l.nameOf[symbol] == nil {
+		l.nameOf[symbol] = l.lookUp(l.symbols[symbol].Name)
+	}
+	return l.nameOf[symbol]
+}
+
 // A fixup is a relocation table that applies to something the driver loads.
 type fixup struct {
 	section int
-	target  region
+	target  *region
 	entries []elfobj.Relocation
 }
 
 func (im *image) checkLinking() {
-	l := &linker{image: im, defined: map[string]int{}, external: map[string]bool{}, described: map[string]bool{}}
+	l := &linker{image: im, names: map[string]*linkName{}, regions: make([]*region, len(im.file.Sections))}
 	if !l.readSymbols() {
 		return
 	}
 	l.exporter, l.hasExporter = zebin.PlaceholderKernel, l.kernels[zebin.PlaceholderKernel]
 	for _, f := range l.info.Functions {
-		l.described[f.Name] = true
+		l.lookUp(f.Name).described = true
 	}
 	for i := range l.symbols {
 		if l.symbols[i].Binding == elf.STB_GLOBAL {
 			l.define(i)
 		}
 	}
-	slices.SortStableFunc(l.exported, func(a, b *elfobj.Symbol) int { return cmp.Compare(a.Value, b.Value) })
+	slices.SortStableFunc(l.exported, func(a, b int) int { return cmp.Compare(l.symbols[a].Value, l.symbols[b].Value) })
 
 	fixups := l.readRelocations()
 	for _, table := range fixups {
@@ -81,6 +101,7 @@ func (im *image) checkLinking() {
 	if l.localCode && !l.patchesCode {
 		l.refuse(l.symbolTable, "data refers to a local function, which the linker can place only if some code has relocations too")
 	}
+	l.checkImplicitArgs(fixups)
 	l.checkImports()
 }
 
@@ -115,7 +136,7 @@ func (l *linker) readSymbols() bool {
 	if link := int(f.Sections[index].Link); link != f.NamesIndex && link != 0 && len(l.symbols) > 1 {
 		l.warn(l.symbolTable, "it links to section %d, but the driver takes symbols' names from the table of section names, %d", link, f.NamesIndex)
 	}
-	l.examined = make([]bool, len(l.symbols))
+	l.examined, l.nameOf = make([]bool, len(l.symbols)), make([]*linkName, len(l.symbols))
 	return true
 }
 
@@ -136,10 +157,8 @@ func (l *linker) readRelocations() (fixups []fixup) {
 		for j, r := range entries {
 			if int(r.Symbol) >= len(l.symbols) {
 				l.refuse(l.sectionPlace(i).entry("relocation", j), "it uses symbol %d, but there are %d symbols", r.Symbol, len(l.symbols))
-			} else if loaded && !l.examined[r.Symbol] {
-				if _, known := l.defined[l.symbols[r.Symbol].Name]; !known {
-					l.define(int(r.Symbol))
-				}
+			} else if loaded && l.name(int(r.Symbol)).symbol == nil {
+				l.define(int(r.Symbol))
 			}
 		}
 		if loaded {
@@ -157,7 +176,7 @@ func (l *linker) checkTarget(table fixup) bool {
 	switch {
 	case target >= len(sections):
 		l.flaw(at, "it applies to section %d, but there are %d sections, so the driver skips its relocations", target, len(sections))
-	case table.target.kind == codeRegion && !l.kernels[table.target.kernel]:
+	case table.target.kind == codeRegion && !table.target.ofKernel:
 		if l.trustsKernels() {
 			l.refuse(at, "it applies to %s, which is the code of no kernel", show(sections[target].Name))
 		}
@@ -219,19 +238,16 @@ func (l *linker) checkRelocation(table fixup, index int) {
 		if !patches(kind, inCode) {
 			l.flaw(at, "its type is %v, which suits no address", kind)
 		}
-		if version, _ := l.noteWord(zebin.NoteIndirectAccessBuffer); name == implicitArgsSymbol && uint8(version) > 2 {
-			l.checkImplicitArgs(at, table.target.kernel, version)
-		}
 		return
 	}
 
-	_, defined := l.defined[name]
+	known := l.name(int(r.Symbol))
 	provided := inCode && (name == "" || name == perThreadSymbol || name == subDeviceSymbol)
 	switch {
-	case !defined && !provided:
+	case known.symbol == nil && !provided:
 		if len(l.info.RequiredLibs) > 0 { // Level Zero looks there
 			l.add(Warning, openCL, at, "symbol %s is undefined, unless one of required_libs has it", show(name))
-		} else if l.trustsKernels() || l.external[name] {
+		} else if l.trustsKernels() || known.external {
 			l.unresolved(at, "symbol %s is undefined", show(name))
 		}
 	case !patches(kind, inCode):
@@ -247,59 +263,65 @@ func patches(kind zebin.RelocationType, inCode bool) bool {
 		kind == zebin.RelocAddress16 && inCode
 }
 
-func (l *linker) checkImplicitArgs(at place, kernel string, version uint32) {
-	if l.needsImplicitArgs == nil {
-		l.needsImplicitArgs = map[string]bool{}
-		for i := range l.info.Kernels {
-			k := &l.info.Kernels[i]
-			l.needsImplicitArgs[k.Name] = k.Env.HasStackCalls || k.Env.RequireImplicitArgBuffer ||
-				slices.ContainsFunc(k.Payload, func(a zeinfo.PayloadArgument) bool { return a.Type == zeinfo.ImplicitArgBuffer })
-		}
+// checkImplicitArgs checks that the driver knows the layout of the implicit arguments, if it must.
+func (l *linker) checkImplicitArgs(fixups []fixup) {
+	const newest = 2
+	version, _ := l.noteWord(zebin.NoteIndirectAccessBuffer)
+	if uint8(version) <= newest {
+		return
 	}
-	if l.needsImplicitArgs[kernel] {
-		l.refuse(at, "the notes ask for version %d of the implicit arguments, on which the driver crashes", version)
+	needs := map[string]bool{}
+	for i := range l.info.Kernels {
+		k := &l.info.Kernels[i]
+		needs[k.Name] = k.Env.HasStackCalls || k.Env.RequireImplicitArgBuffer ||
+			slices.ContainsFunc(k.Payload, func(a zeinfo.PayloadArgument) bool { return a.Type == zeinfo.ImplicitArgBuffer })
+	}
+	asks := func(r elfobj.Relocation) bool {
+		return int(r.Symbol) < len(l.symbols) && l.symbols[r.Symbol].Name == implicitArgsSymbol
+	}
+	if slices.ContainsFunc(fixups, func(t fixup) bool { return slices.ContainsFunc(t.entries, asks) && needs[t.target.kernel] }) {
+		l.refuse(inSection(zebin.CompatNotes), "a note asks for version %d of the implicit arguments, on which the driver crashes", version)
 	}
 }
 
 // checkCall checks that .ze_info describes both ends of a call, as it must once it lists any function.
 func (l *linker) checkCall(at place, table fixup, r elfobj.Relocation) {
-	name := l.symbols[r.Symbol].Name
-	if len(l.described) == 0 || name == "" || l.external[name] {
+	callee := l.name(int(r.Symbol))
+	if len(l.info.Functions) == 0 || l.symbols[r.Symbol].Name == "" || callee.external ||
+		callee.symbol != nil && l.region(int(callee.symbol.Section)).kind != codeRegion {
 		return
 	}
-	if callee, defined := l.defined[name]; defined && l.region(int(l.symbols[callee].Section)).kind != codeRegion {
-		return
-	}
-	ends := []string{name}
+	ends := []int{int(r.Symbol)}
 	if table.target.kernel == zebin.PlaceholderKernel {
-		caller := l.functionAt(r.Offset)
-		if caller == nil {
+		caller, found := l.functionAt(r.Offset)
+		if !found {
 			return
 		}
-		ends = append(ends, caller.Name)
+		ends = append(ends, caller)
 	}
 	for _, function := range ends {
-		if !l.described[function] {
-			l.refuse(at, "the function %s is missing from the functions of %s", show(function), zebin.ZeInfoName)
+		if !l.name(function).described {
+			l.refuse(at, "the function %s is missing from the functions of %s", show(l.symbols[function].Name), zebin.ZeInfoName)
 			return
 		}
 	}
 }
 
-// functionAt returns the global function that holds an offset, or nil.
-func (l *linker) functionAt(offset uint64) *elfobj.Symbol {
-	after, _ := slices.BinarySearchFunc(l.exported, offset+1, func(s *elfobj.Symbol, end uint64) int { return cmp.Compare(s.Value, end) })
-	if after == 0 || offset-l.exported[after-1].Value >= l.exported[after-1].Size {
-		return nil
+// functionAt returns the global function that holds an offset.
+func (l *linker) functionAt(offset uint64) (symbol int, found bool) {
+	after, _ := slices.BinarySearchFunc(l.exported, offset+1, func(i int, end uint64) int { return cmp.Compare(l.symbols[i].Value, end) })
+	if after == 0 {
+		return 0, false
 	}
-	return l.exported[after-1]
+	symbol = l.exported[after-1]
+	return symbol, offset-l.symbols[symbol].Value < l.symbols[symbol].Size
 }
 
 // checkImports checks the names by which .ze_info reaches outside itself. OpenCL ignores them.
 func (l *linker) checkImports() {
 	for _, entry := range l.info.HostAccess {
-		index, defined := l.defined[entry.DeviceName]
-		if defined && l.symbols[index].Binding == elf.STB_GLOBAL && l.region(int(l.symbols[index].Section)).kind == dataRegion {
+		s := l.lookUp(entry.DeviceName).symbol
+		if s != nil && s.Binding == elf.STB_GLOBAL && l.region(int(s.Section)).kind == dataRegion {
 			continue
 		}
 		if l.trustsKernels() {

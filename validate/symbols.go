@@ -12,6 +12,7 @@ import (
 // A region is a section as the driver's linker sees it. The linker goes by names alone.
 type region struct {
 	kind        regionKind
+	ofKernel    bool   // the driver knows that kernel
 	kernel      string // whose code it is
 	start, size uint64 // of the section in its segment
 	room        uint64 // the size of that segment
@@ -26,10 +27,17 @@ const (
 	stringRegion
 )
 
-func (im *image) region(index int) region {
-	if index >= len(im.file.Sections) {
-		return region{}
+func (l *linker) region(index int) *region {
+	if index >= len(l.regions) {
+		return &region{}
 	}
+	if l.regions[index] == nil {
+		l.regions[index] = new(l.regionOf(index))
+	}
+	return l.regions[index]
+}
+
+func (im *image) regionOf(index int) region {
 	data := func(s segment) region { return region{kind: dataRegion, size: s.data, room: s.size()} }
 	zeros := func(s segment) region { return region{kind: dataRegion, start: s.data, size: s.zeros, room: s.size()} }
 	switch name := im.file.Sections[index].Name; name {
@@ -55,7 +63,7 @@ func (im *image) region(index int) region {
 		if code, found := im.code[kernel]; found {
 			size = uint64(len(im.file.Sections[code].Data))
 		}
-		return region{kind: codeRegion, kernel: kernel, size: size, room: size}
+		return region{kind: codeRegion, kernel: kernel, ofKernel: im.kernels[kernel], size: size, room: size}
 	}
 }
 
@@ -91,7 +99,7 @@ func (l *linker) define(index int) {
 	r, global := l.region(int(s.Section)), s.Binding == elf.STB_GLOBAL
 	switch {
 	case r.kind == unloaded:
-		l.external[s.Name] = true
+		l.name(index).external = true
 		l.checkUnused(index)
 		return
 	case s.Type == elf.STT_FUNC:
@@ -105,13 +113,13 @@ func (l *linker) define(index int) {
 		l.refuse(l.symbolPlace(index), "%s is a local object in code, which the linker cannot place", show(s.Name))
 	}
 
-	if first, repeated := l.defined[s.Name]; repeated {
-		if other := &l.symbols[first]; other.Section != s.Section || other.Value != s.Value {
-			l.warn(l.symbolPlace(index), "symbol %d is named %s too, and the linker uses only that one", first, show(s.Name))
+	if first := l.name(index).symbol; first != nil {
+		if first.Section != s.Section || first.Value != s.Value {
+			l.warn(l.symbolPlace(index), "an earlier symbol is named %s too, and the linker uses only that one", show(s.Name))
 		}
 		return
 	}
-	l.defined[s.Name] = index
+	l.name(index).symbol = s
 	if !r.holds(s) {
 		refusedBy := both
 		if r.allocated(global).holds(s) {
@@ -122,14 +130,14 @@ func (l *linker) define(index int) {
 	l.localCode = l.localCode || r.kind == codeRegion && !global
 }
 
-func (l *linker) defineFunction(index int, r region) bool {
+func (l *linker) defineFunction(index int, r *region) bool {
 	s := &l.symbols[index]
-	kernel := r.kernel
+	kernel, known := r.kernel, r.ofKernel
 	if r.kind != codeRegion {
-		kernel = zebin.PlaceholderKernel
+		kernel, known = zebin.PlaceholderKernel, l.kernels[zebin.PlaceholderKernel]
 	}
 	switch {
-	case !l.kernels[kernel]:
+	case !known:
 		if l.trustsKernels() {
 			l.refuse(l.symbolPlace(index), "the function %s is in %s, which is the code of no kernel", show(s.Name), show(l.file.Sections[s.Section].Name))
 		}
@@ -142,7 +150,7 @@ func (l *linker) defineFunction(index int, r region) bool {
 		return false
 	}
 	l.exporter, l.hasExporter = kernel, true
-	l.exported = append(l.exported, s)
+	l.exported = append(l.exported, index)
 	return true
 }
 
@@ -157,7 +165,7 @@ func (l *linker) checkUnused(index int) {
 	}
 }
 
-func (l *linker) outside(s *elfobj.Symbol, r region) string {
+func (l *linker) outside(s *elfobj.Symbol, r *region) string {
 	section := show(l.file.Sections[s.Section].Name)
 	if r.room != r.size {
 		section += " and the rest of its segment"

@@ -230,6 +230,9 @@ func (j *jsonReport) element(path, place string, r *validate.Report) {
 	}
 	if v := r.Verdict; v != nil {
 		e.Device, e.IP, e.Load, e.Reason = v.Device.Name, v.Device.IP.String(), v.Load.String(), v.Reason
+		if v.Load != fatbin.Native {
+			e.Statistics = nil
+		}
 	}
 	text, _ := json.MarshalIndent(e, "  ", "  ") // none of these types can fail
 	separator := ",\n  "

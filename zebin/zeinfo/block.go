@@ -10,6 +10,7 @@ func readMap[T any](d *decoder, b *block[T], into *T) {
 // readEntry reads the current line, an entry of a list, and the lines under it.
 func readEntry[T any](d *decoder, b *block[T], into *T) Entry {
 	entry, damage := Entry{Line: int32(d.line.number), damaged: d.line.broken}, d.damage
+	d.tally(&d.entries, MaxEntries, "list entries")
 	depth, inline := d.enterItem()
 	readKeys(d, b, into, depth, inline)
 	entry.damaged = entry.damaged || d.damage != damage

@@ -15,16 +15,23 @@ type Options struct {
 	IgnoreUnknown bool
 }
 
+// Limits that keep the model in proportion to real programs, whatever the text.
+const (
+	MaxKernels = 1 << 18 // kernels and functions together
+	MaxEntries = 1 << 22 // entries of all lists together
+)
+
 // A decoder fills the model from the lines of its scanner.
 type decoder struct {
 	scanner
 	options Options
 
-	damage     int  // counts the lines and values that could not be read
-	hasVersion bool // the text has a version key
-	named      bool // the current kernel has a name key
-	simdLine   int  // of the current block's simd_size
-	misc       []miscEntry
+	entries, routines int  // counted against MaxEntries and MaxKernels
+	damage            int  // counts the lines and values that could not be read
+	hasVersion        bool // the text has a version key
+	named             bool // the current kernel has a name key
+	simdLine          int  // of the current block's simd_size
+	misc              []miscEntry
 
 	// Pools for readList.
 	payload   []PayloadArgument
@@ -92,11 +99,22 @@ func loadedPart(text string) string {
 	return loaded
 }
 
+// tally counts one more of something. Past the limit, the text ends there.
+func (d *decoder) tally(count *int, limit int, what string) {
+	if *count++; *count == limit+1 {
+		d.syntax(illegible, d.line.number, "there are more than %d %s; the rest of the text is not read", limit, what)
+	}
+	if *count > limit {
+		d.pos, d.flow = len(d.text), token{}
+	}
+}
+
 func (d *decoder) kernels(info *Info) {
 	var shape listShape
 	for depth := d.enter(); d.within(depth); {
 		shape.scrambles(d, keyKernels)
 		d.stage.entry++
+		d.tally(&d.routines, MaxKernels, "kernels and functions")
 		start, found := d.line.start, len(d.list)
 		if len(info.Kernels) == cap(info.Kernels) {
 			info.Kernels = slices.Grow(info.Kernels, d.kernelsLeft(info.Kernels))
@@ -126,6 +144,7 @@ func (d *decoder) functions(info *Info) {
 	for depth := d.enter(); d.within(depth); {
 		shape.scrambles(d, keyFunctions)
 		d.stage.entry++
+		d.tally(&d.routines, MaxKernels, "kernels and functions")
 		found := len(d.list)
 		var f Function
 		f.Entry = readEntry(d, &functionKeys, &f)

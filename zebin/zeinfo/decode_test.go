@@ -127,6 +127,16 @@ func TestLimits(t *testing.T) {
 		t.Errorf("%d findings, the last %v", len(findings), last)
 	}
 
+	for _, list := range []struct {
+		key   string
+		limit int
+	}{{"functions", zeinfo.MaxKernels}, {"required_libs", zeinfo.MaxEntries}} {
+		info := zeinfo.Decode([]byte(list.key+":\n"+strings.Repeat(" -\n", list.limit+100)), zeinfo.Options{})
+		if n := len(info.Functions) + len(info.RequiredLibs); n != list.limit+1 || info.Refusal != zeinfo.Malformed {
+			t.Errorf("%s: %d entries read, refusal %d", list.key, n, info.Refusal)
+		}
+	}
+
 	long := zeinfo.Decode([]byte(strings.Repeat("x", 1<<20)+": 1\n"), zeinfo.Options{}).Findings
 	if i := slices.IndexFunc(long, func(f zeinfo.Finding) bool { return f.Refusal == zeinfo.UnknownKey }); i < 0 || len(long[i].Message) > 200 {
 		t.Errorf("a long key draws %.300v", long)

@@ -113,6 +113,7 @@ func (d *decoder) nonEmpty() string {
 func (d *decoder) strings() (list []string) {
 	for depth := d.enter(); d.within(depth); {
 		list = append(list, d.unquoted())
+		d.tally(&d.entries, MaxEntries, "list entries")
 	}
 	return list
 }
