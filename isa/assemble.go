@@ -173,7 +173,6 @@ func (a *assembler) statements() {
 			a.statement(c)
 		}
 		if a.failed() {
-			// A line that stops short can put the cursor at the end of the text, which is not where it failed.
 			a.at = a.lineEnd(start)
 			a.report(min(a.problemAt, a.at), a.problem)
 			a.problem = ""

@@ -50,7 +50,7 @@ var handWritten = []struct {
 	{isa.XeHPC, "nop\nadd:\ncalla (1) r1 add\nmov (1) r2:ud add", "nop; calla (1|M0) r1.0 L16; mov (1|M0) r2.0<1>:ud 0x10:ud"},
 	{isa.XeHPC, "ret (8) r1.0<2;2,1>:ud", "ret (8|M0) r1.0"},
 	{isa.XeHPC, "send.ugm (8) r1 r2 r3:2 a0.2 a0.0", "send.ugm (8|M0) r1 r2 r3:2 a0.2 a0.0 {ExBSO}"},
-	{isa.XeHPG, "send.0xA (8) r1:ud r2:ud r3 0x80 256", "send.dc0 (8|M0) r1 r2 r3:2 0x0 0x00000100"},
+	{isa.XeHPG, "send.dc0 (8) r1:ud r2:ud r3 0x80 256", "send.dc0 (8|M0) r1 r2 r3:2 0x0 0x00000100"},
 	{isa.XeHP, "send.dc0 (8) r1 r2 r3:2 0 256", "send.dc0 (8|M0) r1 r2 r3 0x80 0x00000100"},
 	{isa.Xe3p, "add (16) r1<2>:w r2:d r3.0<8;8,1>:d", "add (16|M0) r1.0<2>:w r2.0<1;1,0>:d r3.0<1;1,0>:d"},
 	{isa.Xe3p, "sendg.gtwy (1) null r0:1 null 0 {EOT}", "sendg.gtwy (1|M0) null r0:1 null:0 0x0 {EOT}"},

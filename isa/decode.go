@@ -69,9 +69,7 @@ func (m *model) decode(in *inst, w *word) bool {
 func (m *model) decodeHeader(in *inst, l *layout, w *word) bool {
 	in.swsb = m.swsb.decode(w.get(l.swsb), l.class)
 	in.noMask = w.isSet(l.noMask)
-	if !l.hidesExecution {
-		in.log2Size, in.channel = uint8(w.get(l.log2Size)), uint8(w.get(l.channel))<<(l.channelShift&7)
-	}
+	in.log2Size, in.channel = uint8(w.get(l.log2Size)), uint8(w.get(l.channel))<<(l.channelShift&7)
 	in.saturate = in.op.can&sat != 0 && w.isSet(l.saturate)
 	if w[0]&l.optionBits != 0 {
 		for o := range optionCount {

@@ -99,9 +99,10 @@ func (e *encoder) predicate(in *inst, l *layout) {
 }
 
 func (e *encoder) execution(in *inst, l *layout) {
-	e.put(l.log2Size, uint(in.log2Size), "expected an execution size of 1")
+	const runsOnce = "this instruction takes no execution size but (1|M0)"
+	e.put(l.log2Size, uint(in.log2Size), runsOnce)
 	group := in.channel >> (l.channelShift & 7)
-	e.put(l.channel, uint(group), "the first channel is too high for this instruction")
+	e.put(l.channel, uint(group), runsOnce)
 	e.require(group<<(l.channelShift&7) == in.channel, "expected a first channel that is a multiple of 8, or of 4 before XeHPC")
 	if l.singleChannel.present() && in.log2Size == 0 {
 		e.or(l.singleChannel, 1)

@@ -47,7 +47,6 @@ type layout struct {
 	swsb, log2Size, channel, flag, predicate, inverted, noMask, saturate, condition field
 
 	channelShift    uint8
-	hidesExecution  bool // the text has no (size|channel)
 	impliesEarlyOut bool
 	class           swsbClass
 
@@ -55,8 +54,8 @@ type layout struct {
 	optionBits uint64 // all of the options' bits, which lie in the low half
 
 	function   scatter
-	functions  []string  // names by code; a code with no name is reserved, except that "" means no dot at 0 where bare
-	bare       bool      // function 0 is written as no function at all
+	functions  []string  // names by code; a code with no name is reserved
+	bare       bool      // function 0 needs no name, and is written with no dot
 	byFunction []*layout // where the function decides on the operands
 
 	hasDst   bool
@@ -130,9 +129,9 @@ func newLayout(p Platform, f form) *layout {
 	b := layoutBuilder{p}
 	switch {
 	case f == illegalForm:
-		return &layout{hidesExecution: true}
+		return &layout{}
 	case f == nopForm:
-		l := &layout{hidesExecution: true, swsb: b.header().swsb}
+		l := &layout{swsb: b.header().swsb}
 		l.setOption(breakpoint, 30)
 		return l
 	case f == syncForm:
@@ -167,6 +166,9 @@ func (l *layout) forFunction(code uint8) *layout {
 		return l
 	}
 }
+
+// dropExecution is for an instruction that runs once, whose text has no (size|channel).
+func (l *layout) dropExecution() { l.log2Size, l.channel = field{}, field{} }
 
 func (l *layout) setOption(o option, at uint8) {
 	l.options[o] = bit(at)
@@ -248,7 +250,8 @@ func (b layoutBuilder) sync() *layout {
 	}
 	base := b.header()
 	base.setOption(atomic, 32)
-	base.hidesExecution, base.function, base.functions = true, functionBits[:], names
+	base.dropExecution()
+	base.function, base.functions = functionBits[:], names
 	base.ones.or(bit(48), 1) // the stride of the destination that it does not have
 	base.accept(commonTypes, 1<<typeUD)
 
@@ -293,7 +296,7 @@ func (b layoutBuilder) branch(f form) *layout {
 
 	switch f {
 	case jmpiForm:
-		l.hidesExecution, l.log2Size, l.channel = true, field{}, field{}
+		l.dropExecution()
 	case brcForm:
 		jip.registers = generalOnly
 	case retForm:

@@ -156,3 +156,41 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+// spliced returns lines in which a piece has been replaced, dropped or joined by a piece of another line.
+func spliced(tb testing.TB, p isa.Platform, count int) (texts []string) {
+	tb.Helper()
+	piece := regexp.MustCompile(`\([^)]*\)|<[^>]*>|[.:$@]?\w+|.`)
+	var pool [][]string
+	for _, pair := range readPairs(tb, p) {
+		text, _, _ := strings.Cut(pair.text, "//")
+		pool = append(pool, piece.FindAllString(strings.Join(strings.Fields(text), " "), -1))
+	}
+	random := rand.New(rand.NewPCG(uint64(p), 6))
+	for range count {
+		pieces, other := slices.Clone(pool[random.IntN(len(pool))]), pool[random.IntN(len(pool))]
+		at, from := random.IntN(len(pieces)), random.IntN(len(other))
+		pieces = slices.Replace(pieces, at, at+random.IntN(2), other[from:min(from+random.IntN(3), len(other))]...)
+		texts = append(texts, strings.Join(pieces, ""))
+	}
+	return texts
+}
+
+func TestSplicedLinesFailOrHaveAText(t *testing.T) {
+	forEachPlatform(t, func(t *testing.T, p isa.Platform) {
+		accepted := 0
+		for _, text := range spliced(t, p, sized(10_000, 300_000)) {
+			program, err := p.Assemble([]byte(text))
+			if err != nil {
+				continue
+			}
+			accepted++
+			if again, summary := disassemble(t, p, program.Code); summary.Raw != 0 {
+				t.Fatalf("%q is assembled to bits that have no text:\n%s", text, again)
+			}
+		}
+		if accepted < 1000 {
+			t.Errorf("only %d lines were accepted", accepted)
+		}
+	})
+}

@@ -177,11 +177,6 @@ func (p *parser) functionName(l *layout) uint8 {
 	if code := indexOf(l.functions, p.text[start:p.at]); code >= 0 {
 		return uint8(code)
 	}
-	if p.at = start; p.in.op.form.isSend() && isDigit(p.peek()) {
-		if code, _ := p.unsigned("a shared function", 15); l.forFunction(uint8(code)) != nil {
-			return uint8(code)
-		}
-	}
 	p.expected(start, oneOf(l.functions))
 	return 0
 }
@@ -202,7 +197,7 @@ func (p *parser) execution() {
 			return
 		}
 	}
-	if first, _ := skipBlanks(p.text, start+1); !in.layout.hidesExecution || c == '(' && isDigit(first) {
+	if first, _ := skipBlanks(p.text, start+1); in.layout.log2Size.present() || c == '(' && isDigit(first) {
 		p.fail(start, "expected an execution size such as (16|M0): 1, 2, 4, 8, 16 or 32 channels, from M0, M4, ... or M28 on")
 	}
 }

@@ -98,7 +98,7 @@ func (p *printer) appendPrefix(dst []byte) []byte {
 		dst = appendHex(append(dst, '.'), uint64(in.function), 2)
 	}
 	dst = append(dst, ' ')
-	if !in.layout.hidesExecution {
+	if in.layout.log2Size.present() {
 		dst = p.appendNumber(append(dst, '('), 1<<(in.log2Size&7))
 		dst = append(p.appendNumber(append(dst, "|M"...), uint(in.channel)), ')')
 	}

@@ -171,6 +171,7 @@ const (
 	nameClass      = 3
 )
 
+// classes sorts the characters. Each 3 is nameClass, for a digit or a letter.
 var classes = [256]uint8{
 	' ': blankClass, '\t': blankClass, '\r': blankClass,
 	';': separatorClass, ',': separatorClass, '|': separatorClass,
