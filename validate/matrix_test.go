@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"debug/elf"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gocloc/gocloc/device"
+	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/internal/peer"
 	"github.com/gocloc/gocloc/validate"
@@ -85,6 +87,16 @@ func TestStatisticsEqualOclocs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestStatisticsOfSections(t *testing.T) {
+	d := open(t, "globals.tgllp.bin").add(".text", elf.SHT_PROGBITS, make([]byte, 16))
+	data := d.section(".bss.global", func(s *elfobj.Section) { s.Align = 64 }).bytes()
+	r := validate.Zebin(data, validate.Options{})
+	if s := r.Statistics; s.GlobalVariables != 64 || s.GlobalConstants != 16 || len(s.Kernels) != 4 {
+		t.Errorf("%+v; want the variables rounded up, no strings among the constants, and a kernel for .text", s)
+	}
+	t.Run("ocloc", func(t *testing.T) { compareWithOcloc(t, "with .text and aligned zeros", data, r) })
 }
 
 func TestWideRegistersComeFromTheNotes(t *testing.T) {

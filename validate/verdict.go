@@ -75,7 +75,8 @@ func (c *checker) deviceReport(s source, d device.Device, size int) Report {
 		r.add(o.onDevice, c.API)
 	}
 	if c.API == LevelZero && s.image != nil && s.misfit == "" {
-		if other := c.outcome(&s, d, OpenCL); other.load != o.load && other.failure != None || other.load == fatbin.JIT && o.load != fatbin.JIT {
+		// Any other difference comes from a defect, whose finding tells of it.
+		if other := c.outcome(&s, d, OpenCL); other.load != o.load && (other.failure != None || other.load == fatbin.JIT) {
 			r.warn(where, fmt.Sprintf("under OpenCL the answer is %v: %s", other.load, other.reason))
 		}
 	}

@@ -84,7 +84,6 @@ func runValidate(c *cli.Context) error {
 		return withCode(exitMissingInput, errors.New(`Mandatory argument -file is missing; see "gocloc validate --help"`)) //nolint:staticcheck // ocloc's words
 	}
 
-	debug.SetGCPercent(300) // nearly all that a check allocates lives until it ends
 	out := bufio.NewWriterSize(c.App.Writer, 64<<10)
 	var printer validatePrinter = &textReport{out: out, devices: len(options.Devices), quiet: quiet(c), verbose: verbose(c)}
 	if c.Bool("json") {
@@ -117,6 +116,9 @@ func runValidate(c *cli.Context) error {
 	return nil
 }
 
+// largeInput is the size from which a check may start the garbage collector.
+const largeInput = 1 << 20
+
 func validateFile(path string, options validate.Options) validatedFile {
 	result := validatedFile{path: path}
 	err := mapped.Guard(func() error {
@@ -125,7 +127,9 @@ func validateFile(path string, options validate.Options) validatedFile {
 			return err
 		}
 		defer file.Close()
-		result.size = len(file.Data)
+		if result.size = len(file.Data); result.size > largeInput {
+			debug.SetGCPercent(300) // nearly all that a check allocates lives until it ends
+		}
 		if file.Kind == input.Host {
 			result.images = validateHost(file, options)
 		} else {

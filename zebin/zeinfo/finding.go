@@ -174,8 +174,11 @@ func (f *findings) sorted() []Finding {
 	slices.SortStableFunc(f.list, func(a, b Finding) int { return a.Line - b.Line })
 	for severity, n := range f.count {
 		if n > MaxFindings {
-			message := fmt.Sprintf("%d more %vs are not listed", n-MaxFindings, Severity(severity))
-			f.list = append(f.list, Finding{Severity: Severity(severity), Message: message})
+			rest := Finding{Severity: Severity(severity), Message: fmt.Sprintf("%d more %vs are not listed", n-MaxFindings, Severity(severity))}
+			if rest.Severity == Error {
+				rest.Refusal = f.refusal // its cause may be among them
+			}
+			f.list = append(f.list, rest)
 		}
 	}
 	return f.list

@@ -10,9 +10,6 @@ import (
 	"strconv"
 )
 
-// SymbolTableKernel names the pseudo-kernel that holds a program's indirectly called functions.
-const SymbolTableKernel = "Intel_Symbol_Table_Void_Program"
-
 // Unset is the value of an index or offset that the text leaves out.
 const Unset = -1
 
