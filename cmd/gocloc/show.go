@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -48,8 +49,11 @@ func runShow(c *cli.Context) error {
 // a regular file of a modest size is read.
 func readSource(path, binaryFolder string) []byte {
 	const largest = 8 << 20
-	base := filepath.Base(path)
-	for _, candidate := range [...]string{path, filepath.Join(binaryFolder, path), filepath.Join(binaryFolder, base), base} {
+	candidates := []string{path, filepath.Join(binaryFolder, path)}
+	if base := filepath.Base(path); !strings.Contains(path, "include/") { // a library's memory.hpp is not the user's
+		candidates = append(candidates, filepath.Join(binaryFolder, base), base)
+	}
+	for _, candidate := range candidates {
 		if len(filepath.VolumeName(candidate)) > len("C:") { // Windows would contact the server
 			continue
 		}
