@@ -20,7 +20,7 @@ func Decompress(data []byte) (plain []byte, err error) {
 	case hasMagic(data, zstdMagic):
 		var frames frameDecoder
 		defer frames.close()
-		plain, err = frames.decode(data, nil)
+		plain, err = frames.decode(data, newBuffer(roomForFrames(data)))
 	case hasMagic(data, gzipMagic):
 		plain, err = gunzip(data)
 	default:
@@ -30,6 +30,15 @@ func Decompress(data []byte) (plain []byte, err error) {
 		return nil, fmt.Errorf("%w: %w", ErrCompression, err)
 	}
 	return plain, nil
+}
+
+// roomForFrames returns how many bytes to set aside for the content of a zstd file.
+func roomForFrames(data []byte) (room int) {
+	var w walker
+	for f, ok := w.measureFrame(data); ok; f, ok = w.measureFrame(data) {
+		room, data = room+min(f.room(), mapped.MaxStream-room), data[f.size:]
+	}
+	return room
 }
 
 // frameDecoder decodes zstd data. Its zero value is ready.

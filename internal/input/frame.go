@@ -1,6 +1,8 @@
 package input
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -64,6 +66,24 @@ func (w *walker) measureFrame(data []byte) (f frame, ok bool) {
 	return f, f.size <= len(data) && f.content <= f.maxContent
 }
 
+// room returns how many bytes to set aside for the content: none if it is known to pass the limit.
+func (f frame) room() int {
+	if f.content > mapped.MaxStream {
+		return 0
+	}
+	return int(min(cmp.Or(f.content, f.maxContent), mapped.MaxStream))
+}
+
+// newBuffer returns a buffer that the decoder need not grow, which would double the memory taken.
+// The decoder notices a limit only once a block has passed it.
+func newBuffer(room int) []byte {
+	const slack = 64
+	if room == mapped.MaxStream {
+		room += maxBlockContent
+	}
+	return make([]byte, 0, room+slack)
+}
+
 // mayHoldImage decodes the first block alone, so that a host's other compressed data costs little.
 func (w *walker) mayHoldImage(f frame) bool {
 	const blockSizedWindow = "\x00\x38" // a frame header that states nothing else
@@ -86,14 +106,12 @@ func (w *walker) spend(size int) bool {
 
 // expand takes the content of a frame.
 func (w *walker) expand(data []byte, f frame, from origin) {
-	if f.content > mapped.MaxStream {
-		w.refuse("the image at offset %#x decompresses to more than %d MiB", from.offset, mapped.MaxStream>>20)
-	}
-	if !w.spend(int(min(f.content, mapped.MaxStream))) {
+	if !w.spend(f.room()) {
 		return
 	}
-	content, err := w.frames.decode(data, nil)
-	if !w.spend(max(0, len(content)-int(f.content))) {
+	content, err := w.frames.decode(data, newBuffer(f.room()))
+	if errors.Is(err, mapped.ErrTooLarge) {
+		w.refuse("the image at offset %#x decompresses to more than %d MiB", from.offset, mapped.MaxStream>>20)
 		return
 	}
 	if err != nil {

@@ -124,7 +124,10 @@ func TestLimits(t *testing.T) {
 		"nested more":  nested(input.MaxNesting+1, inHost),
 		"nested":       nested(input.MaxNesting+2, compress),
 		"false starts": host(bytes.Repeat([]byte(falseStart), 1<<15)),
-		"decompress":   host(bytes.Repeat(zeros(zebin, 64), 40)),
+		"1024 MiB":     host(slices.Concat([]byte("\x28\xb5\x2f\xfd\x80\x38\x01\x00\x00\x40"), zeros(zebin, 1025)[6:])),
+	}
+	if peer.Full() { // these decompress a gigabyte before they are refused
+		tests["256 times"], tests["decompresses to more"] = host(bytes.Repeat(zeros(zebin, 64), 40)), host(zeros(zebin, 1025))
 	}
 	for want, data := range tests {
 		var errs []error

@@ -42,7 +42,7 @@ func Show(w io.Writer, source Source, options ShowOptions) error {
 			func(p *program) (found result, _ error) {
 				found.listings = listingsOf(p, &options, sources)
 				if p.platform == 0 && len(p.kernels) > 0 {
-					found.warning = fmt.Sprintf("the instruction set of %s is not known, so code is shown as bytes", p.file.Target)
+					found.warning = fmt.Sprintf("code is shown as bytes, since no known instruction set goes with its notes (%s)", p.file.Target)
 				}
 				if !options.Source || len(found.listings) == 0 {
 					return found, nil
