@@ -45,7 +45,7 @@ func limitsOf(d device.Device) (l limits, known bool) {
 		l = limits{slm: 64 * kib, scratch: 2 * mib, groupSize: 512, images: true, simd8: true}
 	case "XeHPG":
 		l.slm, l.threads, l.simd8, l.doubles = 64*kib, halvedThreads, true, d.Platform != "dg2"
-		if d.IP == device.NewIP(12, 55, 0) || d.IP == device.NewIP(12, 55, 1) {
+		if d.IP == device.NewIP(12, 55, 0) {
 			l.groupSize = 512
 		}
 	case "XeHPC":
@@ -99,8 +99,8 @@ func (l limits) maxGroupSize(k *zeinfo.Kernel) int {
 	return min(l.groupSize, threads*simd)
 }
 
-// The driver allocates a kernel's private memory for every thread of the device at once, so the limit
-// depends on the memory fitted. These sizes for one thread are too much for some, and for all.
+// The driver allocates a kernel's private and scratch memory for every thread of the device at once, so
+// the limit depends on the memory fitted. These sizes for one thread are too much for some, and for all.
 const (
 	largePrivateSize      = 8 * mib
 	impossiblePrivateSize = 64 * mib
@@ -127,6 +127,8 @@ func (im *image) onDevice(d device.Device) *defects {
 		for _, b := range k.MemoryBuffers {
 			if b.Type == "scratch" && b.Slot >= 0 && int(b.Size) > l.scratch {
 				found.add(Error, creators, atLine(int(b.Line), k.Name), "a thread needs %d bytes of scratch memory, and %v allows %d", b.Size, d, l.scratch)
+			} else if b.Type == "scratch" && b.Size > largePrivateSize {
+				found.warn(atLine(int(b.Line), k.Name), "a thread needs %d bytes of scratch memory, which the device may not have for each", b.Size)
 			}
 			if b.Type == "scratch" && b.Slot == -1 && int(b.Size) > l.slm {
 				found.refuse(atLine(int(b.Line), k.Name), "the driver takes the size of scratch slot -1 for that of shared local memory, and %v has %d bytes", d, l.slm)

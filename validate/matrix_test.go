@@ -180,7 +180,7 @@ func TestLimitsAreThoseOfTheDriver(t *testing.T) {
 			for _, kib := range []int{64, 128, 192, 384} {
 				add(fmt.Sprint("simd_size: 16; slm_size: ", kib<<10+extra), "")
 			}
-			for _, kib := range []int{256, 2 << 10, 16 << 10} {
+			for _, kib := range []int{256, 2 << 10, (8 + 8*extra) << 10} { // a full 16 MiB exhausts the simulated memory
 				add("simd_size: 16", strings.TrimSuffix(scratch(kib<<10+extra), "kernels_misc_info"))
 			}
 			for _, shape := range [][3]int{{1, 128, 64}, {8, 128, 256}, {8, 128, 512}, {16, 160, 768}, {16, 256, 512}, {32, 512, 512}, {32, 128, 1024}} {
