@@ -30,6 +30,7 @@ type linker struct {
 	symbolTable place
 	symbols     []elfobj.Symbol
 	examined    []bool
+	nameless    map[int]bool // symbols whose names lie outside the string table
 	// Names may be long and used millions of times, so each symbol's and section's is looked up once.
 	names   map[string]*linkName
 	nameOf  []*linkName
@@ -121,25 +122,6 @@ func (l *linker) whole(index int) *elfobj.Section {
 	return &cut
 }
 
-func (l *linker) readSymbols() bool {
-	f := l.file
-	index := slices.IndexFunc(f.Sections, func(s elfobj.Section) bool { return s.Type == elf.SHT_SYMTAB })
-	if index < 0 {
-		return true
-	}
-	var err error
-	l.symbolTable = l.sectionPlace(index)
-	if l.symbols, err = elfdec.Symbols(f.Class, l.whole(index), &f.Sections[f.NamesIndex]); err != nil {
-		l.refuse(l.symbolTable, "%s", printable.String(err.Error()))
-		return false
-	}
-	if link := int(f.Sections[index].Link); link != f.NamesIndex && link != 0 && len(l.symbols) > 1 {
-		l.warn(l.symbolTable, "it links to section %d, but the driver takes symbols' names from the table of section names, %d", link, f.NamesIndex)
-	}
-	l.examined, l.nameOf = make([]bool, len(l.symbols)), make([]*linkName, len(l.symbols))
-	return true
-}
-
 // readRelocations checks each table's target, and defines the symbols that the tables use.
 func (l *linker) readRelocations() (fixups []fixup) {
 	f := l.file
@@ -157,6 +139,8 @@ func (l *linker) readRelocations() (fixups []fixup) {
 		for j, r := range entries {
 			if int(r.Symbol) >= len(l.symbols) {
 				l.refuse(l.sectionPlace(i).entry("relocation", j), "it uses symbol %d, but there are %d symbols", r.Symbol, len(l.symbols))
+			} else if l.nameless[int(r.Symbol)] {
+				l.refuse(l.sectionPlace(i).entry("relocation", j), "it uses symbol %d, whose name cannot be read", r.Symbol)
 			} else if loaded && l.name(int(r.Symbol)).symbol == nil {
 				l.define(int(r.Symbol))
 			}

@@ -2,10 +2,15 @@ package validate
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/gocloc/gocloc/elfdec"
 	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/internal/printable"
 	"github.com/gocloc/gocloc/zebin"
 )
 
@@ -84,6 +89,50 @@ func (r region) allocated(global bool) region {
 		r.room += prefetch
 	}
 	return r
+}
+
+func (l *linker) readSymbols() bool {
+	f := l.file
+	index := slices.IndexFunc(f.Sections, func(s elfobj.Section) bool { return s.Type == elf.SHT_SYMTAB })
+	if index < 0 {
+		return true
+	}
+	var err error
+	l.symbolTable = l.sectionPlace(index)
+	if l.symbols, err = elfdec.Symbols(f.Class, l.withoutWildNames(l.whole(index)), &f.Sections[f.NamesIndex]); err != nil {
+		l.refuse(l.symbolTable, "%s", printable.String(err.Error()))
+		return false
+	}
+	if link := int(f.Sections[index].Link); link != f.NamesIndex && link != 0 && len(l.symbols) > 1 {
+		l.warn(l.symbolTable, "it links to section %d, but the driver takes symbols' names from the table of section names, %d", link, f.NamesIndex)
+	}
+	for _, i := range slices.Sorted(maps.Keys(l.nameless)) {
+		report := l.warn // the driver reads the names of only the symbols that it uses
+		if l.symbols[i].Binding == elf.STB_GLOBAL {
+			report = l.refuse
+		}
+		report(l.symbolPlace(i), "its name lies outside the string table")
+	}
+	l.examined, l.nameOf = make([]bool, len(l.symbols)), make([]*linkName, len(l.symbols))
+	return true
+}
+
+// withoutWildNames returns a symbol table in which names outside the string table are blank, and
+// records those symbols.
+func (l *linker) withoutWildNames(table *elfobj.Section) *elfobj.Section {
+	size, names := elfobj.SizesOf(l.file.Class).Symbol, len(l.file.Sections[l.file.NamesIndex].Data)
+	for at := 0; at < len(table.Data); at += size {
+		if int64(binary.LittleEndian.Uint32(table.Data[at:])) < int64(names) {
+			continue
+		}
+		if l.nameless == nil {
+			l.nameless, table = map[int]bool{}, new(*table)
+			table.Data = slices.Clone(table.Data)
+		}
+		l.nameless[at/size] = true
+		binary.LittleEndian.PutUint32(table.Data[at:], 0)
+	}
+	return table
 }
 
 func (l *linker) symbolPlace(index int) place { return l.symbolTable.entry("symbol", index) }

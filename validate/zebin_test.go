@@ -205,6 +205,9 @@ func TestLinking(t *testing.T) {
 	}
 	const depth = 2 // a local function of the first kernel
 	callsDepth := func() draft { return relocation(code, func(r *elfobj.Relocation) { r.Symbol = depth }) }
+	wildName := func(d draft, symbol int) draft {
+		return d.content(".symtab", patched(d.Section(".symtab").Data, 24*symbol+3, 0x7f))
+	}
 	hostAccess := func(name string) draft {
 		return globals().top("global_host_access_table:\n  - device_name: " + name + "\n    host_name: host\n")
 	}
@@ -224,6 +227,9 @@ func TestLinking(t *testing.T) {
 		onPVC("function of no kernel", globals().add(".text.other", elf.SHT_PROGBITS, make([]byte, 16)).symbol("depth", func(s *elfobj.Symbol) {
 			s.Binding, s.Section = elf.STB_GLOBAL, elf.SectionIndex(len(globals().Sections))
 		}), "reject", invalid, "code of no kernel"),
+		onPVC("unused, with a wild name", wildName(globals(), depth), "native", valid, "symbol 2: its name lies outside"),
+		onPVC("used, with a wild name", wildName(callsDepth(), depth), "reject", invalid, "whose name cannot be read"),
+		onPVC("global, with a wild name", wildName(globals(), 9), "reject", invalid, "symbol 9: its name lies outside"),
 		onPVC("names from the wrong table", globals().section(".symtab", func(s *elfobj.Section) { s.Link = 4 }), "native", valid, "links to section 4"),
 
 		onPVC("past the code", relocation(code, func(r *elfobj.Relocation) { r.Offset = 1 << 20 }), "reject", invalid, "past the end"),
