@@ -42,6 +42,12 @@ func (k *kernel) build() {
 		return // the mistake is reported, and checks against no code would only add noise
 	}
 	original := k.part.Original
+	if len(k.program.Code) == 0 && original.Size > 0 {
+		if k.part.Form == dump.Assembly {
+			k.faultAt(0, "there is no instruction; to drop the kernel, delete its row in %s", dump.SectionsFile)
+		}
+		return
+	}
 	k.anchors = k.readAnchors()
 	if original.Known {
 		k.changed = !original.Matches(k.program.Code)

@@ -35,6 +35,8 @@ func TestSavedFormsBuildTheSameBytes(t *testing.T) {
 		save  func(string) string
 	}{
 		"CRLF":                 {all, replacing(`\n`, "\r\n")},
+		"CR":                   {all, replacing(`\n`, "\r")},
+		"no-break spaces":      {append([]string{".ze_info"}, tables...), replacing(` `, "\u00a0")},
 		"BOM":                  {all, func(text string) string { return "\ufeff" + text }},
 		"UTF-16":               {all, func(text string) string { return must(utf16.NewEncoder().String(text)) }},
 		"blank lines":          {all, func(text string) string { return "\n" + strings.ReplaceAll(text, "\n", "\n \n") + "\n" }},

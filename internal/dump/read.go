@@ -144,6 +144,9 @@ func (b *Binary) readSection(s *Source, index int, f *facts, ids symbolIDs) {
 	}
 	b.sectionFacts(f, index)
 	f.finish()
+	if part.Form == Raw && part.Original.Size > 0 && len(section.Data) == 0 && s.Has(part.Key) {
+		s.Faultf(part.Key, 0, "the file is empty, and had %d bytes; to drop the section, delete its row", part.Original.Size)
+	}
 	if section.Type == zebin.SectionZeInfo && index != b.ELF.NamesIndex {
 		section.Data = unsave(section.Data, part.Original)
 	}

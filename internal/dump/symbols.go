@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/internal/printable"
 )
 
 const (
@@ -147,8 +148,8 @@ func (b *Binary) readSymbols(t table) symbolIDs {
 func (b *Binary) readSymbol(r *row, s *elfobj.Symbol) {
 	if cell := r.cells[1]; cell != undefined {
 		var ok bool
-		if s.Name, ok = unquote(cell); !ok || strings.Contains(s.Name, "\x00") {
-			r.fault("Name is %.80s: expected a name with no NUL, plain or as a quoted Go string", cell)
+		if s.Name, ok = unquote(cell); !ok || strings.Contains(s.Name, "\x00") || !b.FromOcloc && !printable.Is(cell) {
+			r.fault("Name is %.80s: expected printable text or a quoted Go string, with no NUL", cell)
 		}
 	}
 	index, listed := b.indexOfKey[r.cells[2]]

@@ -31,6 +31,11 @@ func (r *row) separate() {
 
 func (r *row) endLine() { r.out, r.commented, r.prefix = append(r.out, '\n'), false, "" }
 
+// plainSpacing turns every kind of line end into LF, and the no-break spaces of pasted text into spaces.
+func plainSpacing(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\u00a0", " ")
+}
+
 // lines yields each line that is neither blank nor a comment, trimmed, with its number.
 func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
@@ -80,6 +85,7 @@ func (s *Source) readTable(file, titles string, from *facts) table {
 	if !s.withText(file, from.file, from.line, func(data []byte) { text = string(data) }) {
 		return t
 	}
+	text = plainSpacing(text)
 	t.whole = true
 	t.rows = make([]row, 0, min(strings.Count(text, ",")/strings.Count(titles, ","), strings.Count(text, "\n")+1, MaxRows))
 	columns, titled := strings.Count(titles, ",")+1, false
@@ -96,9 +102,6 @@ func (s *Source) readTable(file, titles string, from *facts) table {
 		case len(line) > MaxLineLength:
 			r.fault("the line has %d bytes; the limit is %d", len(line), MaxLineLength)
 			t.whole = false
-		case strings.Contains(line, "\r"):
-			r.fault("a carriage return stands inside the line; save the file with LF or CRLF line ends")
-			t.whole, titled = false, true
 		case titled:
 			t.add(r, line, columns, titles)
 		case sameWords(before, titles):
@@ -108,6 +111,9 @@ func (s *Source) readTable(file, titles string, from *facts) table {
 			t.heading, t.headingLine = before, number
 		default:
 			r.fault("the header row is missing: expected %q", titles)
+			if !strings.ContainsAny(before, "0123456789") { // other titles, so the rows may mean something else
+				return table{heading: t.heading, headingLine: t.headingLine, titles: t.titles}
+			}
 			titled = true
 			t.add(r, line, columns, titles)
 		}

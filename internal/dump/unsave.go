@@ -8,7 +8,7 @@ func unsave(data []byte, original Stamp) []byte {
 	if len(data) == 0 || original.Matches(data) {
 		return data
 	}
-	text := bytes.ReplaceAll(appendText(nil, data), []byte("\r\n"), []byte("\n"))
+	text := []byte(plainSpacing(string(appendText(nil, data))))
 	if original.Matches(text) {
 		return text
 	}
