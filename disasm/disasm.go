@@ -5,6 +5,7 @@ package disasm
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"sync/atomic"
 
@@ -12,11 +13,12 @@ import (
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/dump"
 	"github.com/gocloc/gocloc/internal/input"
+	"github.com/gocloc/gocloc/internal/mapped"
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/parallel"
 )
 
-// Options are the options of ToFolder. The zero value is the usual choice.
+// Options are the options of ToFolder and FileToFolder. The zero value is the usual choice.
 type Options struct {
 	// Device, unless nil, decides the instruction set in place of the zebin's notes.
 	Device *device.Device
@@ -44,10 +46,41 @@ var (
 // ToFolder writes the dump of a zebin, OpenCL ELF file, fat binary or host file to the folder dir.
 // It replaces any earlier dump there, and on an error leaves that dump as it was.
 func ToFolder(dir string, data []byte, options Options) (warnings []string, err error) {
-	job := &job{Options: options}
-	content, err := job.open(data, 0)
+	return toFolder(dir, data, input.Images(data), options)
+}
+
+// FileToFolder is ToFolder for the file or pipe at path, which may be compressed with zstd or gzip.
+// It keeps little of a large host file in memory. Errors and warnings name the path.
+func FileToFolder(dir, path string, options Options) (warnings []string, err error) {
+	file, err := input.Open(path)
 	if err != nil {
 		return nil, err
+	}
+	defer file.Close()
+	err = mapped.Guard(func() (err error) {
+		warnings, err = toFolder(dir, file.Data, file.Images(), options)
+		return err
+	})
+	if err != nil && !errors.Is(err, output.ErrUnwritable) {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return within(path, warnings), err
+}
+
+func within(place string, warnings []string) []string {
+	for i := range warnings {
+		warnings[i] = place + ": " + warnings[i]
+	}
+	return warnings
+}
+
+func toFolder(dir string, data []byte, images iter.Seq2[input.Image, error], options Options) (warnings []string, err error) {
+	j := &job{Options: options}
+	content := func(d *output.Dir) ([]string, error) { return j.writeHost(d, images) }
+	if kind := input.KindOf(data); kind != input.Host && kind != input.Unknown {
+		if content, err = j.open(data, 0); err != nil {
+			return nil, err
+		}
 	}
 	err = output.Folder(dir, dump.Files, func(d *output.Dir) (err error) {
 		warnings, err = content(d)
@@ -60,7 +93,7 @@ func ToFolder(dir string, data []byte, options Options) (warnings []string, err 
 	return warnings, err
 }
 
-// job is one call of ToFolder.
+// job is the writing of one folder, with those under it.
 type job struct {
 	Options
 	done, total atomic.Int64
@@ -74,14 +107,12 @@ func (j *job) open(data []byte, depth int) (writer, error) {
 	switch kind := input.KindOf(data); {
 	case kind == input.Zebin || kind == input.OpenCLELF:
 		return j.openELF(data, kind, depth > 0)
-	case kind == input.FatBinary && depth >= dump.MaxDepth:
-		return nil, fmt.Errorf("archives nest more than %d deep", dump.MaxDepth)
+	case kind == input.FatBinary && depth >= fatbin.MaxNesting:
+		return nil, fatbin.ErrNesting
 	case kind == input.FatBinary:
 		return j.openArchive(data, depth)
 	case kind == input.PatchToken:
 		return nil, ErrPatchToken
-	case depth == 0 && (kind == input.Host || kind == input.Unknown):
-		return func(d *output.Dir) ([]string, error) { return j.writeHost(d, data) }, nil
 	default:
 		return nil, fmt.Errorf("%w: it is a %s, with no GPU machine code", ErrUnsupported, kind)
 	}
@@ -122,16 +153,13 @@ func (j *job) writeMember(d *output.Dir, member *dump.Member, data []byte, depth
 		warnings, err = content(d)
 		return err
 	})
-	for i := range warnings {
-		warnings[i] = member.Key + ": " + warnings[i]
-	}
-	return warnings, err
+	return within(member.Key, warnings), err
 }
 
 // writeHost takes images one at a time, because each may have to be decompressed.
-func (j *job) writeHost(d *output.Dir, data []byte) (warnings []string, err error) {
+func (j *job) writeHost(d *output.Dir, images iter.Seq2[input.Image, error]) (warnings []string, err error) {
 	container, hasCode := dump.PlanHost(), false
-	for image, err := range input.Images(data) {
+	for image, err := range images {
 		if err != nil {
 			return nil, err
 		}

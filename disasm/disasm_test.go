@@ -13,7 +13,6 @@ import (
 	"github.com/gocloc/gocloc/disasm"
 	"github.com/gocloc/gocloc/elfdec"
 	"github.com/gocloc/gocloc/fatbin"
-	"github.com/gocloc/gocloc/internal/dump"
 	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/peer"
@@ -141,12 +140,12 @@ func TestCodeOlderThanXeStaysRaw(t *testing.T) {
 
 func TestDeepArchivesStopBeingOpened(t *testing.T) {
 	data := peer.Fixture(t, "tiny.pvc.bin")
-	for range 4 * dump.MaxDepth {
+	for range 4 * fatbin.MaxNesting {
 		var err error
 		data, err = (&fatbin.Recipe{Entries: []fatbin.Entry{{Name: "64.pvc", Data: data}}}).Bytes()
 		check(t, err)
 	}
-	if warnings := dumpTo(t, t.TempDir(), data, disasm.Options{}); len(warnings) != 1 || !strings.Contains(warnings[0], "nest more than") {
+	if warnings := dumpTo(t, t.TempDir(), data, disasm.Options{}); len(warnings) != 1 || !strings.Contains(warnings[0], "nested more than") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }

@@ -15,6 +15,9 @@ import (
 // MaxNesting bounds how deep archives inside archives are followed.
 const MaxNesting = 8
 
+// ErrNesting stands for an archive that lies deeper than MaxNesting.
+var ErrNesting = errors.New("archives are nested more than " + strconv.Itoa(MaxNesting) + " deep")
+
 // DevicePrefix starts the name of every member that a 64-bit process can pick for its device.
 const DevicePrefix = "64."
 
@@ -159,7 +162,7 @@ func (s *Search) inArchive(a *Archive, depth int) Choice {
 	view := a.driverView()
 	switch {
 	case depth > MaxNesting:
-		return Choice{Err: fmt.Errorf("archives are nested more than %d deep", MaxNesting)}
+		return Choice{Err: ErrNesting}
 	case view.refusal != nil:
 		return Choice{Err: view.refusal}
 	}

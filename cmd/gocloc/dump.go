@@ -10,7 +10,6 @@ import (
 	"github.com/gocloc/gocloc/asm"
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/disasm"
-	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/internal/output"
 )
 
@@ -88,27 +87,17 @@ func runDisasm(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	file, err := input.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
 	warnOfDefaultFolder(c)
 	bar := startProgress(c)
-	warnings, err := disasm.ToFolder(dir, file.Data, disasm.Options{
+	warnings, err := disasm.FileToFolder(dir, path, disasm.Options{
 		Device: d, RawCode: c.Bool("skip-asm-translation"), Plain: c.Bool("plain"), Progress: bar.report,
 	})
 	bar.finish()
-	if errors.Is(err, output.ErrUnwritable) {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if err == nil {
+		warn(c, warnings...)
+		tell(c, "dumped %s to %s", path, dir)
 	}
-	for _, warning := range warnings {
-		warn(c, path+": "+warning)
-	}
-	tell(c, "dumped %s, a %s, to %s", path, file.Kind, dir)
-	return nil
+	return err
 }
 
 // asmOutput returns the path that -file or -out names.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/gocloc/gocloc/internal/fserror"
 	"github.com/gocloc/gocloc/internal/inspect"
 	"github.com/gocloc/gocloc/internal/output"
 )
@@ -47,10 +47,7 @@ func newStdout(c *cli.Context, bar *progress) *stdout {
 
 // finish flushes the output, and returns its failure in place of the work's, which follows from it.
 func (s *stdout) finish(workErr error) error {
-	err := s.Flush()
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
+	err := fserror.Cause(s.Flush())
 	switch {
 	case err == nil:
 		return workErr

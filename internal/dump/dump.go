@@ -24,9 +24,6 @@ const (
 
 // Limits on a dump, far above real use.
 const (
-	// MaxDepth bounds how deep archives nest.
-	MaxDepth = 8
-
 	// MaxFileSize bounds each file of a folder.
 	MaxFileSize = 1<<31 - 1
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/fatbin"
 )
 
 // Owns reports whether writing file would change the dump in dir: by replacing one of its files, or by
@@ -36,7 +37,7 @@ func Owns(dir, file string) bool {
 // isWithin reports whether folder is dir, or lies under it, whatever links lead to either.
 func isWithin(dir, folder string) bool {
 	outer, err := os.Stat(dir)
-	for range MaxDepth + 2 {
+	for range fatbin.MaxNesting + 2 {
 		if inner, innerErr := os.Stat(folder); err == nil && innerErr == nil && os.SameFile(outer, inner) {
 			return true
 		}

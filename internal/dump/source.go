@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/fserror"
 	"github.com/gocloc/gocloc/internal/mapped"
 )
@@ -67,8 +68,8 @@ func (s *Source) openFolder(name string) (*Source, error) {
 		return nil, err
 	case !info.IsDir(): // a link would let a folder hold itself, or stand for any number of members
 		return nil, errors.New("it is a file or a link")
-	case s.depth == MaxDepth:
-		return nil, fmt.Errorf("archives nest more than %d deep", MaxDepth)
+	case s.depth == fatbin.MaxNesting:
+		return nil, fatbin.ErrNesting
 	}
 	root, err := s.root.OpenRoot(name)
 	if err != nil {

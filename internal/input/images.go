@@ -13,7 +13,7 @@ import (
 // Limits on a host file, far above real use.
 const (
 	// MaxNesting bounds how deep archives, objects and compressed frames may lie inside one another.
-	MaxNesting = 8
+	MaxNesting = fatbin.MaxNesting
 
 	// MaxImages bounds the number of images in a file.
 	MaxImages = 1 << 20

@@ -4,9 +4,9 @@ package input
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
+	"github.com/gocloc/gocloc/internal/fserror"
 	"github.com/gocloc/gocloc/internal/mapped"
 )
 
@@ -33,10 +33,7 @@ func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	stored, err := f.read()
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, err)
+		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, fserror.Cause(err))
 	}
 	if f.Data, err = Decompress(stored); err != nil {
 		f.Close()

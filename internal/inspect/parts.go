@@ -108,7 +108,7 @@ func (im *image) fault(member string, err error) {
 func (im *image) addMembers(member string, data []byte, offset, depth int) {
 	archive, err := fatbin.Parse(data)
 	if depth > fatbin.MaxNesting {
-		err = fmt.Errorf("archives are nested more than %d deep", fatbin.MaxNesting)
+		err = fatbin.ErrNesting
 	}
 	if err != nil {
 		im.fault(member, err)
