@@ -137,11 +137,12 @@ func (l *linker) readRelocations() (fixups []fixup) {
 		table := fixup{i, l.region(int(f.Sections[i].Info)), entries}
 		loaded := len(entries) > 0 && l.checkTarget(table)
 		for j, r := range entries {
-			if int(r.Symbol) >= len(l.symbols) {
+			switch {
+			case int(r.Symbol) >= len(l.symbols):
 				l.refuse(l.sectionPlace(i).entry("relocation", j), "it uses symbol %d, but there are %d symbols", r.Symbol, len(l.symbols))
-			} else if l.nameless[int(r.Symbol)] {
+			case l.nameless[int(r.Symbol)]:
 				l.refuse(l.sectionPlace(i).entry("relocation", j), "it uses symbol %d, whose name cannot be read", r.Symbol)
-			} else if loaded && l.name(int(r.Symbol)).symbol == nil {
+			case loaded && l.name(int(r.Symbol)).symbol == nil:
 				l.define(int(r.Symbol))
 			}
 		}
