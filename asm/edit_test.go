@@ -102,6 +102,12 @@ func TestOtherEdits(t *testing.T) {
 				return p.symbol("count").Value == 0 && p.symbol("_entry").Value == 400 && bytes.Contains(p.ZeInfo(), []byte("data_load: 320\n"))
 			},
 		},
+		"insert under a function's label": {
+			func(f folder) { f.replace(countCode, `^L1440:\n`, "${0}nop\n") },
+			func(p parsed) bool {
+				return p.symbol("depth").Value == 1440 && p.symbol("depth").Size == 1064 && p.symbol("count").Size == 1440
+			},
+		},
 		"change .ze_info": {
 			func(f folder) { f.replace(".ze_info", `grf_count: +128`, "grf_count: 256") },
 			func(p parsed) bool {

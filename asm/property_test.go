@@ -171,7 +171,7 @@ func checkCode(t *testing.T, before, after parsed, layouts map[int]layout) {
 			at, kept := l.instruction[in.Offset]
 			got := slices.Collect(now[at].Targets())
 			for i, target := range slices.Collect(in.Targets()) {
-				if kept && got[i] != l.end[target] && got[i] != l.place[target] {
+				if kept && got[i] != l.place[target] {
 					t.Errorf("the branch from %d to %d now goes from %d to %d, want %d", in.Offset, target, at, got[i], l.place[target])
 				}
 			}

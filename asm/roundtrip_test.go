@@ -101,6 +101,13 @@ func specimens(tb testing.TB) map[string][]byte {
 		"long gaps": specimen.Edit(tb, "elf32.tgllp.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
 			f.Trailer, f.Sections[1].Place.Gap = bytes.Repeat([]byte("end"), 999), bytes.Repeat([]byte("gap"), 99)
 		}),
+		"linked": specimen.Edit(tb, "globals.cri.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
+			f.Type, f.Segments = elf.ET_EXEC, []elfobj.Segment{{Type: elf.PT_LOAD, Addr: 1 << 40, Section: 1}, {Type: elf.PT_NOTE, Offset: 3, FileSize: 4}}
+		}),
+		"raw table and bits": specimen.Edit(tb, "globals.bmg.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
+			f.SectionOfType(elf.SHT_REL).Data = []byte("short")
+			f.Sections[1].Data = append(peer.Fixture(tb, "tiny.spv")[:512], f.Sections[1].Data[512:]...)
+		}),
 		"own string table": specimen.Edit(tb, "calls.pvc.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
 			index := f.Add(elfobj.Section{Name: ".symbol_names", Type: elf.SHT_STRTAB})
 			f.SectionOfType(elf.SHT_SYMTAB).Link = uint32(index)

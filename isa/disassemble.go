@@ -8,8 +8,8 @@ import (
 
 // Comment is a remark for [Platform.Disassemble] to write as "// "+Text, which must be one line.
 type Comment struct {
-	// Offset is that of an instruction, or the size of the section. The comment gets a line of its own, after the
-	// label at that offset.
+	// Offset is that of an instruction, or the size of the section. The comment gets a line of its own, before any
+	// label at that offset, so that what is later inserted under the label comes after both.
 	Offset int
 	// Trailing puts the comment at the end of the instruction's line instead.
 	Trailing bool
@@ -103,17 +103,17 @@ func (p Platform) Disassemble(w io.Writer, code []byte, comments []Comment) (Sum
 		out     = printer{model: p.model(), in: &decoded, labels: &l.labels}
 	)
 	for offset := 0; ; {
+		isEnd, due := offset == len(code), 0
+		for ; due < len(comments) && (comments[due].Offset <= offset || isEnd); due++ {
+			if !comments[due].Trailing || isEnd {
+				text = appendCommentLine(text, comments[due].Text)
+			}
+		}
 		if l.labels.slots[slotOf(offset)]&hasLabel != 0 {
 			text = append(appendLabel(text, offset), ":\n"...)
 		}
-		if offset == len(code) {
+		if isEnd {
 			break
-		}
-		due := 0
-		for ; due < len(comments) && comments[due].Offset <= offset; due++ {
-			if !comments[due].Trailing {
-				text = appendCommentLine(text, comments[due].Text)
-			}
 		}
 		bits := bitsAt(code, offset)
 		var isRaw bool
@@ -133,9 +133,6 @@ func (p Platform) Disassemble(w io.Writer, code []byte, comments []Comment) (Sum
 			}
 			text = text[:0]
 		}
-	}
-	for _, c := range comments {
-		text = appendCommentLine(text, c.Text)
 	}
 	if len(text) == 0 {
 		return summary, nil

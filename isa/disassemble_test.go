@@ -33,13 +33,13 @@ end:`).Code
 		"(W) jmpi 8", // no label can stand inside an instruction
 		"L32:",
 		"nop",
-		"L48:",
 		"// before",
+		"L48:",
 		"send.gtwy (1|M0) null r127 null:0 0x0 0x02000010 {EOT} // wr:1+0, rd:0; end of thread // @after",
 		"L64:",
 		"calla (1|M0) r1.0 -16",
-		"L80:",
 		"// end",
+		"L80:",
 	}
 	got := lines(text)
 	for i := range got {
