@@ -7,9 +7,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gocloc/gocloc/device"
@@ -74,17 +76,24 @@ func FromFolder(dir string, options Options) (result *Result, err error) {
 // ToFile assembles the dump in dir and writes the binary to path, in one step or not at all.
 // The warnings are those of a Result.
 func ToFile(dir, path string, options Options) (warnings []string, err error) {
-	var refusal error
-	if dump.Owns(dir, path) {
-		refusal = fmt.Errorf("%s: %w", filepath.Clean(path), ErrOwnFile)
-	}
+	owned := make(chan bool, 1) // finding out may take another reading of the index
+	go func() { owned <- dump.Owns(dir, path) }()
+	refusal := sync.OnceValue(func() error {
+		if <-owned {
+			return fmt.Errorf("%s: %w", filepath.Clean(path), ErrOwnFile)
+		}
+		return nil
+	})
 	err = assemble(dir, options, func(b built) error {
-		if warnings = b.warnings(); refusal != nil {
+		if refusal() != nil {
 			return nil
 		}
-		return output.File(path, output.Bytes(b.chunks...))
+		content := output.Bytes(b.chunks...)
+		return output.File(path, func(w io.Writer) error {
+			return parallel.Do(func() error { return content(w) }, func() error { warnings = b.warnings(); return nil })
+		})
 	})
-	return warnings, errors.Join(err, refusal)
+	return warnings, errors.Join(err, refusal())
 }
 
 // assemble lends the binary to use, while the files that it borrows are open.
@@ -135,6 +144,7 @@ func (j *job) buildArchive(source *dump.Source) (built, error) {
 		if sub := source.OpenMember(container.Members[i]); sub != nil {
 			defer sub.Close()
 			members[i], err = j.build(sub, true)
+			members[i].settle()
 			entries[i].Data, members[i].chunks = bytes.Join(members[i].chunks, nil), nil
 		}
 		return err

@@ -54,18 +54,19 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 	if err := b.encode(); err != nil {
 		return built{}, err
 	}
-	if dump.StampOf(b.chunks...) != b.Original {
-		b.noteDefects()
-	}
+	b.defects = b.findDefects
 	return b.built, nil
 }
 
-// noteDefects passes on what validate finds in an edited zebin. These are no mistakes of the folder:
+// findDefects passes on what validate finds in an edited zebin. These are no mistakes of the folder:
 // the original may have had them, and an edit may be meant to provoke the driver.
-func (b *builder) noteDefects() {
+func (b *builder) findDefects() (remarks []string) {
+	if dump.StampOf(b.chunks...) == b.Original {
+		return nil
+	}
 	data := bytes.Join(b.chunks, nil)
-	if b.chunks = [][]byte{data}; !zebin.Is(data) {
-		return
+	if !zebin.Is(data) {
+		return nil
 	}
 	var defects []string
 	for _, finding := range validate.Zebin(data, validate.Options{IgnoreUnknown: b.IgnoreUnknown}).Findings {
@@ -74,8 +75,9 @@ func (b *builder) noteDefects() {
 		}
 	}
 	if len(defects) > 0 {
-		b.remarks = append(b.remarks, fmt.Sprintf("\"gocloc validate\" finds %d error(s) in the result; the first is in %s", len(defects), defects[0]))
+		return []string{fmt.Sprintf("\"gocloc validate\" finds %d error(s) in the result; the first is in %s", len(defects), defects[0])}
 	}
+	return nil
 }
 
 func (b *builder) choosePlatform(inArchive bool) error {
@@ -126,13 +128,15 @@ func (b *builder) assembleKernels() ([]kernel, error) {
 		}
 	}
 	b.total.Add(int64(len(kernels)))
+	const longKernel = 8 << 10
+	order := parallel.LongestFirst(len(kernels), func(i int) int { return kernels[i].part.Original.Size / longKernel })
 	// Finding the references takes a while, and needs no code, so it runs beside the first kernel.
 	return kernels, parallel.For(len(kernels)+1, func(i int) error {
 		if i == 0 {
 			b.references()
 			return nil
 		}
-		kernels[i-1].build()
+		kernels[order[i-1]].build()
 		if b.Progress != nil {
 			b.Progress(b.done.Add(1), b.total.Load())
 		}

@@ -51,6 +51,16 @@ type built struct {
 	codeChanged bool
 	hazards     [hazardCount]places
 	remarks     []string
+
+	// defects, unless nil, gives more remarks. It reads every chunk, so it can share the time of writing them.
+	defects func() []string
+}
+
+// settle turns defects into remarks.
+func (b *built) settle() {
+	if b.defects != nil {
+		b.remarks, b.defects = append(b.remarks, b.defects()...), nil
+	}
 }
 
 // include takes over what must be said of a member, so that each hazard is said once.
@@ -67,6 +77,7 @@ func (b *built) include(key string, member built) {
 }
 
 func (b *built) warnings() []string {
+	b.settle()
 	warnings := b.remarks
 	for h, found := range b.hazards {
 		if len(found) > 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -37,7 +38,10 @@ func holdsPatchTokens(file *elfobj.File) bool {
 func (j *job) writeELF(d *output.Dir, data []byte, file *zebin.File, inArchive bool) ([]string, error) {
 	own := platform.OfTarget(file.Target)
 	chosen, warnings := j.choosePlatform(file, own, inArchive)
-	binary, rawTables := dump.Plan(file.File, chosen != 0)
+	binary, rawTables, err := dump.Plan(file.File, chosen != 0)
+	if err != nil {
+		return nil, err
+	}
 	warnings = append(warnings, rawTables...)
 	if chosen != 0 && chosen != own {
 		binary.ISA = chosen.String()
@@ -46,7 +50,7 @@ func (j *job) writeELF(d *output.Dir, data []byte, file *zebin.File, inArchive b
 	var rawInstructions atomic.Int64
 	references := sync.OnceValue(binary.References)
 	j.total.Add(int64(len(binary.Parts)))
-	err := binary.Write(d, data, dump.WriteOptions{
+	err = binary.Write(d, data, dump.WriteOptions{
 		Plain: j.Plain,
 		Assembly: func(section int, w io.Writer) error {
 			code := file.Sections[section].Data
@@ -72,9 +76,14 @@ func (j *job) writeELF(d *output.Dir, data []byte, file *zebin.File, inArchive b
 	return warnings, err
 }
 
+func hasCode(s elfobj.Section) bool {
+	_, isCode := zebin.KernelName(&s)
+	return isCode && len(s.Data) > 0
+}
+
 // choosePlatform returns 0 if the code stays raw.
 func (j *job) choosePlatform(file *zebin.File, own isa.Platform, inArchive bool) (chosen isa.Platform, warnings []string) {
-	if j.RawCode || len(file.Kernels()) == 0 {
+	if j.RawCode || !slices.ContainsFunc(file.Sections, hasCode) {
 		return 0, nil
 	}
 	chosen, overridden := platform.Choose(own, j.Device, inArchive)

@@ -77,8 +77,8 @@ type Binary struct {
 	// symbolNameOffsets holds, when writing, where the encoder would put each symbol's name unaided.
 	symbolNameOffsets []uint32
 
-	fileNames   fileNames // when writing
-	indexOfKey  map[string]int
+	fileNames   fileNames      // when writing
+	indexOfKey  map[string]int // when reading
 	indexOfName map[string]int // of the first section with each name
 }
 
@@ -132,12 +132,9 @@ func StampOf(chunks ...[]byte) Stamp {
 // Matches reports whether data is what was stamped.
 func (s Stamp) Matches(data []byte) bool { return s.Known && s.Size == len(data) && s == StampOf(data) }
 
-// indexSections makes the lookups by key and by name.
-func (b *Binary) indexSections() {
-	b.indexOfKey = make(map[string]int, len(b.Parts))
+func (b *Binary) indexNames() {
 	b.indexOfName = make(map[string]int, len(b.Parts))
 	for i := len(b.Parts) - 1; i > 0; i-- {
-		b.indexOfKey[b.Parts[i].Key] = i
 		b.indexOfName[b.ELF.Sections[i].Name] = i
 	}
 }

@@ -40,7 +40,7 @@ func (n fileNames) reserve(name, suffix string) bool {
 func (n fileNames) invent(name, suffix string, serial int) string {
 	stem := []byte(name[:min(len(name), 100)])
 	for i, c := range stem {
-		if !isSafeInFileName(c) || c == ' ' || c == '#' {
+		if !safeCharacters().has(c) || c == ' ' || c == '#' {
 			stem[i] = '_'
 		}
 	}
@@ -53,22 +53,12 @@ func (n fileNames) invent(name, suffix string, serial int) string {
 	}
 }
 
-// Other characters are refused by some system, or split a row, or have two spellings in Unicode.
-func isSafeInFileName(c byte) bool {
-	switch c {
-	case '<', '>', ':', '"', '/', '\\', '|', '?', '*', ',':
-		return false
-	}
-	return ' ' <= c && c <= '~'
-}
+// safeCharacters leaves out those that some system refuses, that split a row, or that have two
+// spellings in Unicode.
+func safeCharacters() charset { return printableExcept(`<>:"/\|?*,`) }
 
 func isSafeFileName(name string) bool {
-	for i := range len(name) {
-		if !isSafeInFileName(name[i]) {
-			return false
-		}
-	}
-	if name == "" || name[0] == ' ' || name[0] == '#' || strings.TrimRight(name, " .") != name || output.IsReserved(name) {
+	if name == "" || !safeCharacters().hasAll(name) || name[0] == ' ' || name[0] == '#' || strings.TrimRight(name, " .") != name || output.IsReserved(name) {
 		return false
 	}
 	_, meansIndex := specialSection(name)

@@ -11,13 +11,23 @@ import (
 	"github.com/gocloc/gocloc/elfdec"
 	"github.com/gocloc/gocloc/elfenc"
 	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/internal/parallel"
 	"github.com/gocloc/gocloc/zebin"
 )
 
 // Plan decides how a folder holds a decoded file. With translate, kernels take the form of assembly.
 // The warnings name each table that must stay raw bytes.
-func Plan(file *elfobj.File, translate bool) (b *Binary, warnings []string) {
+func Plan(file *elfobj.File, translate bool) (b *Binary, warnings []string, err error) {
 	b = &Binary{ELF: file, Parts: make([]Part, len(file.Sections))}
+	err = parallel.Do(
+		func() error { b.planKeys(); return nil },
+		func() error { warnings = b.planForms(translate); b.indexNames(); return nil },
+	)
+	return b, warnings, err
+}
+
+func (b *Binary) planForms(translate bool) (warnings []string) {
+	file := b.ELF
 	keepRaw := func(s *elfobj.Section, cause error) {
 		b.Frozen = true
 		warnings = append(warnings, fmt.Sprintf("%.300s is kept as raw bytes: %v", s.Name, cause))
@@ -43,9 +53,7 @@ func Plan(file *elfobj.File, translate bool) (b *Binary, warnings []string) {
 			}
 		}
 	}
-	b.planKeys()
-	b.indexSections()
-	return b, warnings
+	return warnings
 }
 
 // mayBeAssembly leaves out plain .text, which ocloc reads only as raw bytes.

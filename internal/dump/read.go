@@ -41,7 +41,11 @@ func (s *Source) ReadBinary(options ReadOptions) (*Binary, error) {
 	}
 
 	rows := b.listSections(s, &t, options)
-	b.indexSections()
+	b.indexNames()
+	b.indexOfKey = make(map[string]int, len(b.Parts))
+	for i := len(b.Parts) - 1; i > 0; i-- {
+		b.indexOfKey[b.Parts[i].Key] = i
+	}
 	ids := symbolIDs{whole: true}
 	if i := b.SymbolTable; i != 0 {
 		ids = b.readSymbols(s.readTable(b.Parts[i].Key, symbolTitles, rows[i]))

@@ -82,12 +82,7 @@ func symbolNameCell(name string) string {
 	if name == "" {
 		return undefined
 	}
-	for i := range len(name) {
-		if c := name[i]; c < ' ' || c > '~' || c == ',' {
-			return string(appendQuoted(nil, name))
-		}
-	}
-	if name == undefined || name[0] == '"' || strings.Trim(name, " ") != name {
+	if name == undefined || name[0] == '"' || strings.Trim(name, " ") != name || !printableExcept(",").hasAll(name) {
 		return string(appendQuoted(nil, name))
 	}
 	return name

@@ -32,15 +32,31 @@ func appendNumber[T integer](dst []byte, value T) []byte {
 	return strconv.AppendUint(dst, uint64(value), 10)
 }
 
-// isWord reports whether text can stand unquoted in a comment.
-func isWord(text string) bool {
+// charset is a set of ASCII characters, with a bit for each. Names are long and many, so tests must be quick.
+type charset [2]uint64
+
+// printableExcept returns the characters from space to tilde, less some.
+func printableExcept(excluded string) charset {
+	set := charset{1<<64 - 1<<' ', 1<<63 - 1}
+	for _, c := range []byte(excluded) {
+		set[c>>6] &^= 1 << (c & 63)
+	}
+	return set
+}
+
+func (set charset) has(c byte) bool { return c < 128 && set[c>>6&1]>>(c&63)&1 != 0 }
+
+func (set charset) hasAll(text string) bool {
 	for i := range len(text) {
-		if c := text[i]; c <= ' ' || c > '~' || c == '"' || c == ',' || c == '=' || c == '#' || c == '/' || c == '@' || c == '\\' {
+		if !set.has(text[i]) {
 			return false
 		}
 	}
-	return text != ""
+	return true
 }
+
+// isWord reports whether text can stand unquoted in a comment.
+func isWord(text string) bool { return text != "" && printableExcept(` ",=#/@\`).hasAll(text) }
 
 // appendQuoted writes a Go string in ASCII, with no comma, because ocloc splits a whole row at commas.
 func appendQuoted(dst []byte, text string) []byte {

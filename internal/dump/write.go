@@ -3,7 +3,7 @@ package dump
 import (
 	"debug/elf"
 	"io"
-	"slices"
+	"math"
 
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/parallel"
@@ -25,7 +25,7 @@ type WriteOptions struct {
 // Write fills a folder with a planned binary, which was decoded from original.
 func (b *Binary) Write(dir *output.Dir, original []byte, options WriteOptions) error {
 	var index []byte
-	order := b.longestFirst()
+	order := parallel.LongestFirst(len(b.Parts), b.costOf)
 	err := parallel.For(len(order), func(job int) (err error) {
 		defer options.Done()
 		switch section := order[job]; section {
@@ -43,23 +43,18 @@ func (b *Binary) Write(dir *output.Dir, original []byte, options WriteOptions) e
 	return dir.Index(SectionsFile, index)
 }
 
-// longestFirst orders the sections so that no long job is left for last, when other processors would idle.
+// costOf estimates the work of writing a section, so coarsely that short jobs keep their order.
 // The tables are one long job, which takes the null section's turn.
-func (b *Binary) longestFirst() []int {
+func (b *Binary) costOf(section int) int {
 	const assemblyCost, longJob = 16, 128 << 10 // in bytes that could be copied meanwhile
-	cost := func(section int) int {
-		size := len(b.ELF.Sections[section].Data)
-		if b.Parts[section].Form == Assembly {
-			size *= assemblyCost
-		}
-		return size / longJob // short jobs keep their order
+	switch size := len(b.ELF.Sections[section].Data); {
+	case section == 0:
+		return math.MaxInt
+	case b.Parts[section].Form == Assembly:
+		return size * assemblyCost / longJob
+	default:
+		return size / longJob
 	}
-	order := make([]int, len(b.Parts))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order[1:], func(x, y int) int { return cost(y) - cost(x) })
-	return order
 }
 
 func (b *Binary) writeSection(dir *output.Dir, index int, options WriteOptions) error {

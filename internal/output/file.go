@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"github.com/gocloc/gocloc/internal/fserror"
+	"github.com/gocloc/gocloc/internal/mapped"
 )
 
 // ErrUnwritable is wrapped by every error that the file system gives this package, with the cause.
@@ -27,20 +29,30 @@ func unwritable(path string, err error) error {
 
 // sink marks the errors of a file, so that they differ from those of what produces its content.
 type sink struct {
-	file *os.File
-	path string
+	file         *os.File
+	folder, name string // as the user knows them; folder is "" or ends with a separator
 }
 
 func (s sink) Write(p []byte) (int, error) {
 	n, err := s.file.Write(p)
-	return n, unwritable(s.path, err)
+	return n, s.failure(err)
 }
 
-// fill writes and closes a file that the user knows as path.
-func fill(file *os.File, path string, content func(io.Writer) error) error {
-	err := content(sink{file, path})
-	if closeErr := file.Close(); err == nil {
-		err = unwritable(path, closeErr)
+func (s sink) failure(err error) error {
+	if errors.Is(err, syscall.EFAULT) { // the system was handed mapped bytes that are gone
+		return mapped.ErrShrank
+	}
+	if err == nil {
+		return nil
+	}
+	return unwritable(s.folder+s.name, err)
+}
+
+// fill writes and closes the file.
+func (s sink) fill(content func(io.Writer) error) error {
+	err := content(s)
+	if closeErr := s.file.Close(); err == nil {
+		err = s.failure(closeErr)
 	}
 	return err
 }
@@ -75,7 +87,7 @@ func File(path string, content func(io.Writer) error) error {
 			return unwritable(path, err)
 		}
 		if !existing.Mode().IsRegular() {
-			return fill(file, path, content)
+			return sink{file, "", path}.fill(content)
 		}
 		_ = file.Close()
 	} else if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
@@ -96,7 +108,7 @@ func File(path string, content func(io.Writer) error) error {
 	if existing != nil {
 		_ = file.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
-	if err := fill(file, path, content); err != nil {
+	if err := (sink{file, "", path}).fill(content); err != nil {
 		return err
 	}
 	return unwritable(path, work.commit(func() error { return os.Rename(temporary, target) }))

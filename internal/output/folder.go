@@ -23,7 +23,7 @@ const stagingName = reserved + "partial"
 // Dir is a folder being written. Its methods may be called concurrently.
 type Dir struct {
 	root *os.Root
-	path string // as the user knows it
+	path string // as the user knows it, with a separator at the end
 
 	mutex   sync.Mutex
 	files   []string
@@ -47,11 +47,11 @@ func (d *Dir) create(name, knownAs string, content func(io.Writer) error) error 
 		}
 		return err
 	})
-	shown := d.path + string(filepath.Separator) + knownAs
+	s := sink{file, d.path, knownAs}
 	if err != nil {
-		return unwritable(shown, err)
+		return s.failure(err)
 	}
-	return fill(file, shown, content)
+	return s.fill(content)
 }
 
 // Index adds the file that lists the others. Call it last: the file appears whole or not at all,
@@ -72,7 +72,7 @@ func (d *Dir) Index(name string, data []byte) error {
 
 // Folder adds a folder, with what content puts there.
 func (d *Dir) Folder(name string, content func(*Dir) error) error {
-	sub := &Dir{path: filepath.Join(d.path, name)}
+	sub := &Dir{path: d.path + name + string(filepath.Separator)}
 	err := uninterrupted(func() (err error) {
 		if err := d.root.Mkdir(name, 0o777); err != nil {
 			return err
@@ -107,7 +107,7 @@ func Folder(dir string, earlier func(*os.Root) []string, content func(*Dir) erro
 	}
 	defer root.Close()
 
-	d := &Dir{root: root, path: filepath.Clean(dir)}
+	d := &Dir{root: root, path: filepath.Clean(dir) + string(filepath.Separator)}
 	if absent != nil || isEmpty(root) { // there is nothing to protect, so write in place
 		work := begin(func() {
 			d.removeAll()

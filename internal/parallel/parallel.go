@@ -2,7 +2,9 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -38,4 +40,18 @@ func For(n int, job func(i int) error) error {
 	work()
 	workers.Wait()
 	return failure
+}
+
+// Do is For over a few different jobs.
+func Do(jobs ...func() error) error { return For(len(jobs), func(i int) error { return jobs[i]() }) }
+
+// LongestFirst returns the numbers from 0 to n-1, those that cost most first, so that no long job is
+// left for last while other processors idle. Equal ones keep their order.
+func LongestFirst(n int, cost func(i int) int) []int {
+	order := make([]int, n)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(cost(b), cost(a)) })
+	return order
 }
