@@ -3,9 +3,11 @@ package validate_test
 import (
 	"encoding/binary"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/fatbin"
@@ -148,11 +150,43 @@ func TestEmbeddedImagesServeTogether(t *testing.T) {
 		{"bitcode", [][]byte{[]byte("BC\xc0\xde")}, []validate.Failure{wrongDevice}},
 	} {
 		var got []validate.Failure
-		for _, reports := range validate.Embedded(test.images, validate.Options{Devices: []device.Device{oneDevice(t, "pvc")}}) {
+		for _, reports := range validate.Embedded(slices.Values(test.images), validate.Options{Devices: []device.Device{oneDevice(t, "pvc")}}) {
 			got = append(got, reports[0].Failure)
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("%s: failures %d, want %d", test.name, got, test.want)
+		}
+	}
+}
+
+func TestEmbeddedImagesAreNotKept(t *testing.T) {
+	fixtures := [][]byte{
+		peer.Fixture(t, "globals.pvc.bin"), peer.Fixture(t, "tiny.spv"), peer.Fixture(t, "tiny-ir.fat.ar"), archives(t)["damaged"],
+	}
+	most := 2 * runtime.GOMAXPROCS(0)
+	for _, devices := range [][]device.Device{nil, {oneDevice(t, "pvc"), oneDevice(t, "bmg")}} {
+		var yielded []weak.Pointer[byte]
+		held := func() int {
+			runtime.GC()
+			return len(slices.DeleteFunc(slices.Clone(yielded), func(p weak.Pointer[byte]) bool { return p.Value() == nil }))
+		}
+		reports := validate.Embedded(func(yield func([]byte) bool) {
+			for i := range 10 * most {
+				data := slices.Clone(fixtures[i%len(fixtures)])
+				yielded = append(yielded, weak.Make(&data[0]))
+				yield(data)
+			}
+			if n := held(); n > most {
+				t.Errorf("%d of %d images are held at once", n, len(yielded))
+			}
+		}, validate.Options{Devices: devices})
+		if n := held(); n > 0 {
+			t.Errorf("the reports keep %d images", n)
+		}
+		for i := range yielded {
+			if got, want := reports[i][0], reports[i%len(fixtures)][0]; got.Size != want.Size || got.Failure != want.Failure {
+				t.Errorf("image %d has the report %+v, want %+v", i, got, want)
+			}
 		}
 	}
 }

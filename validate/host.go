@@ -1,25 +1,23 @@
 package validate
 
 import (
+	"iter"
+	"runtime"
 	"slices"
+	"sync"
 
-	"github.com/gocloc/gocloc/internal/parallel"
+	"github.com/gocloc/gocloc/internal/mapped"
 	"github.com/gocloc/gocloc/zebin"
 )
 
 // Embedded validates the images of one host file, and returns each one's reports as Check does.
 // A host program picks among its images, so one that does not suit a device draws only a warning if
 // others bring all its kernels to that device. Bare SPIR-V counts as a fallback.
-func Embedded(images [][]byte, options Options) [][]Report {
-	reports := make([][]Report, len(images))
-	if err := parallel.For(len(images), func(i int) error {
-		c := newChecker(options)
-		c.embedded = true
-		reports[i] = c.check(images[i])
-		return nil
-	}); err != nil {
-		return slices.Repeat([][]Report{Refusal(Invalid, err, options)}, len(images))
-	}
+//
+// It checks images while the next are being yielded, and holds at most two for each processor. So
+// images must not reuse its buffers.
+func Embedded(images iter.Seq[[]byte], options Options) [][]Report {
+	reports := checkEach(images, options)
 	for d := range options.Devices {
 		served := map[string]bool{}
 		for _, image := range reports {
@@ -34,6 +32,62 @@ func Embedded(images [][]byte, options Options) [][]Report {
 				r.excuse()
 			}
 		}
+	}
+	return reports
+}
+
+// An embeddedImage is an image on its way to being checked.
+type embeddedImage struct {
+	data    []byte
+	reports []Report
+}
+
+// check lets go of the image, and keeps its reports.
+func (e *embeddedImage) check(options Options) {
+	if err := mapped.Guard(func() error {
+		c := newChecker(options)
+		c.embedded = true
+		e.reports = c.check(e.data)
+		return nil
+	}); err != nil {
+		e.reports = Refusal(Invalid, err, options)
+	}
+	e.data = nil
+}
+
+// checkEach hands images to the other processors. When those are busy it checks one itself, which
+// keeps the search and decompression from running ahead.
+func checkEach(images iter.Seq[[]byte], options Options) [][]Report {
+	helpers := runtime.GOMAXPROCS(0) - 1
+	queue := make(chan *embeddedImage, helpers)
+	var working sync.WaitGroup
+	for range helpers {
+		working.Go(func() {
+			for e := range queue {
+				e.check(options)
+			}
+		})
+	}
+	finish := sync.OnceFunc(func() {
+		close(queue)
+		working.Wait()
+	})
+	defer finish() // the file may be unmapped as soon as a fault in the search has unwound this
+
+	var all []*embeddedImage
+	for data := range images {
+		e := &embeddedImage{data: data}
+		all = append(all, e)
+		select {
+		case queue <- e:
+		default:
+			e.check(options)
+		}
+	}
+	finish()
+	reports := make([][]Report, len(all))
+	for i, e := range all {
+		reports[i] = e.reports
 	}
 	return reports
 }

@@ -46,7 +46,7 @@ func TestOtherProducersDrawNoFinding(t *testing.T) {
 	for _, path := range slices.Concat(peer.Fixtures(t, "old/*.bin"), peer.Fixtures(t, "host/lib*")) {
 		for image, err := range input.Images(peer.Read(t, path)) {
 			must(t, err)
-			for _, r := range validate.Embedded([][]byte{image.Data}, validate.Options{})[0] {
+			for _, r := range validate.Embedded(slices.Values([][]byte{image.Data}), validate.Options{})[0] {
 				if len(r.Findings) > 0 {
 					t.Errorf("%s %s %s: %v", path, image.Place, r.Member, r.Findings)
 				}

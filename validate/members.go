@@ -53,7 +53,7 @@ func (c *checker) memberReports(m *fatbin.Member, depth int) []Report {
 	case input.FatBinary:
 		inner, err := fatbin.Parse(m.Data)
 		if err == nil && depth == fatbin.MaxNesting {
-			err = fmt.Errorf("archives are nested more than %d deep", fatbin.MaxNesting)
+			err = fatbin.ErrNesting
 		}
 		if err != nil {
 			r.fail(Invalid, inArchive.detail, err.Error())

@@ -67,7 +67,7 @@ func TestStdoutFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer readOnly.Close()
-	for _, args := range [][]string{{"info"}, {"info", "-json"}, {"show"}, {"diff", peer.Fixtures(t, "tiny.pvc.bin")[0]}} {
+	for _, args := range [][]string{{"info"}, {"info", "-json"}, {"show"}, {"validate"}, {"validate", "-device", "cri"}, {"diff", peer.Fixtures(t, "tiny.pvc.bin")[0]}} {
 		if code, stderr := run(closedPipe, args...); code == 0 || stderr != "" {
 			t.Errorf("%q into a closed pipe: exit code %d, %q", args, code, stderr)
 		}

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"runtime/debug"
 	"slices"
 
@@ -66,7 +64,7 @@ func validateOptions(c *cli.Context) (options validate.Options, err error) {
 		return options, usageErrorf("-api takes level-zero or opencl, not %q", api)
 	}
 	options.RequireNative = c.Bool("require-native")
-	options.IgnoreUnknown = c.Bool("ignore-unknown") || os.Getenv("IgnoreZebinUnknownAttributes") == "1"
+	options.IgnoreUnknown = ignoresUnknown(c)
 	if options.RequireNative && !c.IsSet("device") {
 		return options, usageErrorf("-require-native needs -device")
 	}
@@ -84,10 +82,10 @@ func runValidate(c *cli.Context) error {
 		return withCode(exitMissingInput, errors.New(`Mandatory argument -file is missing; see "gocloc validate --help"`)) //nolint:staticcheck // ocloc's words
 	}
 
-	out := bufio.NewWriterSize(c.App.Writer, 64<<10)
-	var printer validatePrinter = &textReport{out: out, devices: len(options.Devices), quiet: quiet(c), verbose: verbose(c)}
+	out := newStdout(c, nil)
+	var printer validatePrinter = &textReport{out: out.Writer, devices: len(options.Devices), quiet: quiet(c), verbose: verbose(c)}
 	if c.Bool("json") {
-		printer = &jsonReport{out: out, devices: options.Devices, quiet: quiet(c)}
+		printer = &jsonReport{out: out.Writer, devices: options.Devices, quiet: quiet(c)}
 	}
 	code := 0
 	const batchSize = 64 // bounds the results held, however many files there are
@@ -100,20 +98,19 @@ func runValidate(c *cli.Context) error {
 		for i := range files {
 			printer.file(&files[i])
 			if failure := files[i].failure(); failure != nil {
-				_ = out.Flush() // keeps the two streams in order; a failed write shows again below
+				if err := out.finish(nil); err != nil { // flushing keeps the two streams in order
+					return err
+				}
 				printError(c.App.ErrWriter, failure)
 				code = cmp.Or(code, exitCode(failure))
 			}
 		}
 	}
 	printer.end()
-	if err := out.Flush(); err != nil {
-		return withCode(exitFailure, fmt.Errorf("cannot write the report: %w", err))
-	}
 	if code != 0 {
-		return silentExit(code)
+		return out.finish(silentExit(code))
 	}
-	return nil
+	return out.finish(nil)
 }
 
 // largeInput is the size from which a check may start the garbage collector.
@@ -127,14 +124,14 @@ func validateFile(path string, options validate.Options) validatedFile {
 			return err
 		}
 		defer file.Close()
-		if result.size = len(file.Data); result.size > largeInput {
+		if result.size = len(file.Data); file.Kind == input.Host {
+			result.images = validateHost(file, options)
+			return nil
+		}
+		if result.size > largeInput {
 			debug.SetGCPercent(300) // nearly all that a check allocates lives until it ends
 		}
-		if file.Kind == input.Host {
-			result.images = validateHost(file, options)
-		} else {
-			result.images = []validatedImage{{size: len(file.Data), reports: validate.Check(file.Data, options)}}
-		}
+		result.images = []validatedImage{{size: len(file.Data), reports: validate.Check(file.Data, options)}}
 		return nil
 	})
 	switch {
@@ -152,18 +149,21 @@ func validateFile(path string, options validate.Options) validatedFile {
 
 func validateHost(file *input.File, options validate.Options) []validatedImage {
 	var images, faults []validatedImage
-	var contents [][]byte
-	for image, err := range file.Images() {
-		if err != nil {
-			failure := validate.Invalid
-			if errors.Is(err, input.ErrNoImage) {
-				failure = validate.NotZebin
+	contents := func(yield func([]byte) bool) {
+		for image, err := range file.Images() {
+			if err != nil {
+				failure := validate.Invalid
+				if errors.Is(err, input.ErrNoImage) {
+					failure = validate.NotZebin
+				}
+				faults = append(faults, validatedImage{size: len(file.Data), reports: validate.Refusal(failure, err, options)})
+				continue
 			}
-			faults = append(faults, validatedImage{size: len(file.Data), reports: validate.Refusal(failure, err, options)})
-			continue
+			images = append(images, validatedImage{place: image.Place, size: len(image.Data)})
+			if !yield(image.Data) {
+				return
+			}
 		}
-		images = append(images, validatedImage{place: image.Place, size: len(image.Data)})
-		contents = append(contents, image.Data)
 	}
 	for i, reports := range validate.Embedded(contents, options) {
 		images[i].reports = reports
