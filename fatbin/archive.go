@@ -207,12 +207,15 @@ func readName(header []byte, longNames string) (string, Kind, error) {
 	return name, File, nil
 }
 
-// longName returns the first name in table. GNU ends a name with "/\n", and Windows with NUL.
+// longName returns the first name in table. GNU ends a name with "/\n", and Windows with NUL. The
+// driver needs only the slash.
 func longName(table string) string {
-	name := table[:min(len(table), MaxNameLength+len("/\n"))]
-	name, _, _ = strings.Cut(name, "\n")
-	name, _, _ = strings.Cut(name, "\x00")
-	return strings.TrimSuffix(name, "/")
+	table = table[:min(len(table), MaxNameLength+len("/\n"))]
+	if end := strings.IndexAny(table, "\n\x00"); end > 0 {
+		return strings.TrimSuffix(table[:end], "/")
+	}
+	name, _, _ := strings.Cut(table, "/")
+	return name
 }
 
 func isPadding(name string, data []byte) bool {

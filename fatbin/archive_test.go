@@ -60,6 +60,8 @@ var dialects = []struct {
 		want: "index __.SYMDEF SORTED 2; file 64.12.60.7 2; file short.o 1"},
 	{name: "Windows", data: archiveOf(raw("/", "1234"), raw("/", "1234"), raw("//", "a_rather_long_name.obj\x00"), raw("/<ECSYMBOLS>/", ""), raw("/0", "ab")),
 		want: "index / 4; index / 4; names // 23; index /<ECSYMBOLS>/ 0; file a_rather_long_name.obj 2"},
+	{name: "names that end at a slash", data: archiveOf(raw("//", "one/two/three"), raw("/0", ""), raw("/4", ""), raw("/8", "")),
+		want: "names // 13; file one 0; file two 0; file three 0"},
 	{name: "real members named like padding", data: archiveOf(raw("pad_0/", "  "), raw("pad_1/", "ab"), raw("pad_x/", "  ")),
 		want: "padding pad_0 2; file pad_1 2; file pad_x 2"},
 	{name: "name that only looks like BSD's", data: archiveOf(raw("#1/1000000000000", "")), want: "file #1/1000000000000 0"},

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/elfdec"
-	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/zebin"
 )
 
@@ -32,6 +32,12 @@ func Inspect(data []byte) *Content {
 	return c
 }
 
+// EndsSearch reports whether the content is a zebin so damaged that the driver, on reaching it, fails
+// without trying another member. Select passes over it all the same, as over any that is unusable.
+func (c *Content) EndsSearch(d device.Device) bool {
+	return errors.Is(c.Err, elfdec.ErrDamaged) && endsSearch(c.Data, d)
+}
+
 func (c *Content) readELF() error {
 	f, err := elfdec.Decode(c.Data)
 	switch {
@@ -40,30 +46,20 @@ func (c *Content) readELF() error {
 	case err != nil:
 		return err
 	}
-	if err := checkEntrySizes(f); err != nil {
-		return err
+	if faults := TableFaults(f, len(c.Data)); len(faults) > 0 {
+		return fmt.Errorf("%w: %v", elfdec.ErrDamaged, faults[0])
 	}
 	switch {
-	case f.Type == elf.ET_REL || f.Type == zebin.TypeExecutable:
+	case hasZebinType(f.Header):
 		z := zebin.FromELF(f)
 		compat := z.Compat // a copy, so that the tables of sections are not kept alive
-		c.Zebin, c.IR = &compat, zebinIR(z)
+		c.Zebin, c.IR = &compat, ZebinIR(z)
 	case f.Class == elf.ELFCLASS64 && typeObjects <= f.Type && f.Type <= typeExecutable:
 		c.IR, err = wrappedIR(f)
 	default:
 		err = fmt.Errorf("the driver loads no ELF file of type %#x", uint16(f.Type))
 	}
 	return err
-}
-
-func checkEntrySizes(f *elfobj.File) error {
-	for i := range f.Sections {
-		s := &f.Sections[i]
-		if want := elfobj.SizesOf(f.Class).Entry(s.Type); want != 0 && s.EntrySize != uint64(want) {
-			return fmt.Errorf("%w: the entries of section %.80q are %d bytes long, not %d", elfdec.ErrDamaged, s.Name, s.EntrySize, want)
-		}
-	}
-	return nil
 }
 
 // Refusal returns why the driver refuses the whole archive, whatever the device, or nil.

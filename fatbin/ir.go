@@ -30,6 +30,7 @@ const (
 type IR struct {
 	Module  []byte // SPIR-V, or rarely LLVM bitcode or PISA; empty if there is nothing to rebuild from
 	Options []byte // the build options
+	PISA    bool   // the module is in a PISA section, and so is compiled as that, whatever it holds
 
 	// Specialisation constants: 32-bit ids, and a 64-bit value for each.
 	ConstantIDs, ConstantValues []byte
@@ -105,7 +106,8 @@ func (ir IR) container(module []byte) *elfobj.File {
 	return f
 }
 
-func zebinIR(f *zebin.File) IR {
+// ZebinIR returns what the driver would rebuild a zebin from: the last of its SPIR-V and PISA sections.
+func ZebinIR(f *zebin.File) IR {
 	ir := IR{
 		Options:        f.Misc(zebin.BuildOptions),
 		ConstantIDs:    f.Misc(zebin.SpecConstantIDs),
@@ -113,7 +115,7 @@ func zebinIR(f *zebin.File) IR {
 	}
 	for i := range f.Sections {
 		if s := &f.Sections[i]; s.Type == zebin.SectionSPIRV || s.Type == zebin.SectionPISA {
-			ir.Module = s.Data
+			ir.Module, ir.PISA = s.Data, s.Type == zebin.SectionPISA && len(s.Data) > 0
 		}
 	}
 	return ir

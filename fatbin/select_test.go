@@ -136,6 +136,8 @@ func TestOtherDialectsMatchTheDriver(t *testing.T) {
 		{archiveOf(raw("/", "1234"), raw("64.pvc/", zebin)), "symbol index"},
 		{archiveOf(raw("/SYM64/", "1234"), raw("64.pvc/", zebin)), "symbol index"},
 		{archiveOf(raw("//", "/tmp/a/\n"), raw("/0", ""), raw("64.pvc/", zebin)), `a member named "/tmp/a"`},
+		{archiveOf(raw("//", "64.pvc/"+strings.Repeat("other/", fatbin.MaxNameLength)), raw("/0", zebin)), "<nil>"},
+		{archiveOf(raw("//", "a/\nb/\n"), raw("/2", ""), raw("64.pvc/", zebin)), "<nil>"},
 		{archiveOf(raw("#1/8", "64.pvc\x00\x00"+zebin)), "no name starts with 64.12.60 or 64.pvc; there is no generic_ir"},
 		{archiveOf(raw("__.SYMDEF", "1234"), raw("64.pvc", zebin)), "<nil>"},
 		{fattest.Archive(t, "64.pvc=bmg generic_ir=spirv"), `tried "64.pvc", but it is built for bmg (20.1.0); tried "generic_ir", but it is bare SPIR-V`},
@@ -187,7 +189,7 @@ func TestWrapReadsBack(t *testing.T) {
 			}
 			got := parse(t, build(t, &fatbin.Recipe{Entries: []fatbin.Entry{e}})).Select(fattest.Device(t, "pvc"))
 			if !got.Fallback() || !got.IR.SameProgram(want) || string(got.IR.Options) != "-w" {
-				t.Errorf("%q reads back as %q (%v)", want, got.IR, got.Err)
+				t.Errorf("%v reads back as %v (%v)", want, got.IR, got.Err)
 			}
 		}
 	}

@@ -68,7 +68,7 @@ func (c *checker) memberSource(archive *fatBinary, d device.Device) source {
 	choice := archive.Select(d)
 	s := source{ir: choice.IR, failure: WrongDevice, notes: archive.damage}
 	for _, attempt := range choice.Tried {
-		if content := attempt.Candidate.Content(); content.Zebin != nil && c.image(content.Data).info.Crashes {
+		if content := attempt.Candidate.Content(); content.EndsSearch(d) || content.Zebin != nil && c.image(content.Data).info.Crashes {
 			s.member, s.size, s.image = attempt.Candidate.Name, len(content.Data), c.image(content.Data)
 			return s
 		}

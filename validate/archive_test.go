@@ -10,6 +10,7 @@ import (
 	"weak"
 
 	"github.com/gocloc/gocloc/device"
+	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/peer"
 	"github.com/gocloc/gocloc/validate"
@@ -83,6 +84,39 @@ func TestArchivesOnDevices(t *testing.T) {
 		{"OpenCL ELF with patch tokens", peer.Fixture(t, "old/patchtokens.elf"), "pvc", "jit", "", valid, "ignores this patch-token binary"},
 		{"SPIR-V", peer.Fixture(t, "tiny.spv"), "pvc", "reject jit", "", validate.NotZebin, "SPIR-V module"},
 		{"patch tokens", []byte("CTNI, and the rest"), "pvc", "reject", "", validate.NotZebin, "patch-token"},
+	})
+}
+
+// The driver passes over a member whose tables leave the file, but not over one that lacks names.
+func TestDamagedMemberBeforeASoundOne(t *testing.T) {
+	bare := func() draft { return open(t, "tiny.pvc.bin").content(".spv", nil) }
+	sound := bare().bytes()
+	table := int(binary.LittleEndian.Uint64(sound[40:]))
+	headerOnly := patched(patched(sound[:64], 40, 0, 0, 0, 0), 60, 0, 0, 0, 0)
+	family := binary.LittleEndian.AppendUint16(nil, uint16(oneDevice(t, "pvc").ProductFamily))
+	narrow := peer.Fixture(t, "elf32.tgllp.bin")
+
+	before := func(damaged []byte) []byte { return archive(t, member("64.12.60.7", damaged), member("64.pvc", sound)) }
+	passed := func(name string, damaged []byte) scenario {
+		return scenario{name, before(damaged), "pvc", "native", "64.pvc", valid, ""}
+	}
+	fatal := func(name string, damaged []byte, says string) scenario {
+		return scenario{name, before(damaged), "pvc", "reject", "64.12.60.7", invalid, says}
+	}
+	runScenarios(t, []scenario{
+		passed("program headers past the end", patched(sound, 34, 1)),
+		passed("too many program headers", patched(sound, 54, 56, 0, 255)),
+		passed("null section past the end", patched(sound, table+26, 1)),
+		passed("section past the end", patched(sound, table+64+34, 1)),
+		passed("symbols of the wrong size", bare().section(".symtab", func(s *elfobj.Section) { s.EntrySize = 16 }).bytes()),
+		passed("extended numbering", bare().header(func(h *elfobj.Header) { h.OddCount = true }).bytes()),
+		passed("blank section table", patched(sound, table, make([]byte, 64*len(bare().Sections))...)),
+		passed("no sections", headerOnly),
+		passed("cut, and no table of names", patched(sound[:len(sound)-10], 62, 0)),
+		fatal("no sections, but a family", patched(headerOnly, 18, family...), "no section table"),
+		fatal("no table of names", patched(sound, 62, 0), "section names"),
+		fatal("no table of names, in 32 bits", patched(narrow, 50, 0), "section names"),
+		fatal("a name far outside the table", patched(sound, table+64+3, 0x7f), "section 1"),
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/elfdec"
-	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/printable"
 	"github.com/gocloc/gocloc/zebin"
@@ -63,7 +62,7 @@ func decodeImage(data []byte, ignoreUnknown bool) *image {
 		im.unopenable = true
 		return im
 	}
-	im.checkHeader(uint64(len(data)))
+	im.checkHeader(len(data))
 	im.unopenable = im.refusing != 0
 	im.device, im.known = im.file.Target.Device()
 
@@ -109,27 +108,17 @@ func (im *image) notZebin(why string) {
 }
 
 // checkHeader applies the rules of the driver's ELF reader that are stricter than package elfdec's.
-func (im *image) checkHeader(fileSize uint64) {
+func (im *image) checkHeader(fileSize int) {
 	f := im.file
 	if f.Encoding != elf.ELFDATA2LSB {
 		im.warn(inHeader, "the byte order is given as %d, not little-endian (1), which the driver assumes", f.Encoding)
 	}
-	if f.SegmentsOffset > fileSize {
-		im.refuse(inHeader, "the program headers are at offset %d, past the end of the file (%d bytes)", f.SegmentsOffset, fileSize)
-	}
-	const reserved = int(elf.SHN_LORESERVE)
-	if len(f.Sections) >= reserved != f.OddCount || f.NamesIndex >= reserved != f.OddNamesIndex {
-		im.refuse(inHeader, "the driver does not read ELF's extended numbering, which this file uses for its %d sections", len(f.Sections))
-	}
-	sizes := elfobj.SizesOf(f.Class)
-	for i := range f.Sections {
-		s := &f.Sections[i]
-		if s.HasData() && (s.Offset > fileSize || s.Size > fileSize-s.Offset) {
-			im.refuse(im.sectionPlace(i), "its %d bytes at offset %d pass the end of the file (%d bytes)", s.Size, s.Offset, fileSize)
+	for _, fault := range fatbin.TableFaults(f.File, fileSize) {
+		at := inHeader
+		if fault.Section != fatbin.InHeader {
+			at = im.sectionPlace(fault.Section)
 		}
-		if want := sizes.Entry(s.Type); want != 0 && s.EntrySize != uint64(want) {
-			im.refuse(im.sectionPlace(i), "its entries are said to be %d bytes long, not %d", s.EntrySize, want)
-		}
+		im.refuse(at, "%s", fault.Reason)
 	}
 }
 

@@ -91,10 +91,11 @@ func TestStatisticsEqualOclocs(t *testing.T) {
 
 func TestStatisticsOfSections(t *testing.T) {
 	d := open(t, "globals.tgllp.bin").add(".text", elf.SHT_PROGBITS, make([]byte, 16))
-	data := d.section(".bss.global", func(s *elfobj.Section) { s.Align = 64 }).bytes()
+	data := d.section(".bss.global", func(s *elfobj.Section) { s.Align = 64 }).
+		add(".bss.const", elf.SHT_NOBITS, nil).section(".bss.const", func(s *elfobj.Section) { s.Size, s.Align = 256, 32 }).bytes()
 	r := validate.Zebin(data, validate.Options{})
-	if s := r.Statistics; s.GlobalVariables != 64 || s.GlobalConstants != 16 || len(s.Kernels) != 4 {
-		t.Errorf("%+v; want the variables rounded up, no strings among the constants, and a kernel for .text", s)
+	if s := r.Statistics; s.GlobalVariables != 64 || s.GlobalConstants != 32 || len(s.Kernels) != 4 {
+		t.Errorf("%+v; want the data rounded up, no zeros or strings among the constants, and a kernel for .text", s)
 	}
 	t.Run("ocloc", func(t *testing.T) { compareWithOcloc(t, "with .text and aligned zeros", data, r) })
 }

@@ -131,15 +131,9 @@ func (im *image) checkZeros(s *elfobj.Section) {
 // checkIR checks what the driver would rebuild from.
 func (im *image) checkIR() {
 	f := im.file
-	im.ir = fatbin.IR{
-		Options: f.Misc(zebin.BuildOptions), ConstantIDs: f.Misc(zebin.SpecConstantIDs), ConstantValues: f.Misc(zebin.SpecConstantValues),
-	}
+	im.ir = fatbin.ZebinIR(f)
 	for i := range f.Sections {
-		s := &f.Sections[i]
-		if s.Type != zebin.SectionSPIRV && s.Type != zebin.SectionPISA {
-			continue
-		}
-		if im.ir.Module = s.Data; s.Type == zebin.SectionSPIRV && len(s.Data) > 0 && !fatbin.IsSPIRV(s.Data) {
+		if s := &f.Sections[i]; s.Type == zebin.SectionSPIRV && len(s.Data) > 0 && !fatbin.IsSPIRV(s.Data) {
 			im.warn(im.sectionPlace(i), "it does not hold SPIR-V, so the driver cannot rebuild the program from it")
 		}
 	}

@@ -143,6 +143,8 @@ func (c *checker) rebuild(s *source, d device.Device, api API, why string) outco
 	module := c.module(s.ir.Module)
 	o := outcome{load: fatbin.JIT, reason: fmt.Sprintf("%s, so the driver rebuilds from %s", why, s.irName)}
 	switch obstacle := s.obstacle(module, d, api); {
+	case s.ir.PISA:
+		o = outcome{reason: why + ", and the driver's compiler does not read the PISA section that it would rebuild from", failure: WrongDevice}
 	case module.fatal:
 		o = outcome{reason: fmt.Sprintf("%s, and the driver cannot compile %s: %s", why, s.irName, module.damage), failure: Invalid}
 	case obstacle != "":

@@ -85,6 +85,7 @@ func TestHeadersAndSections(t *testing.T) {
 		rawCase("section past the end", patched(raw, table+64+34, 1), invalid, `".text.scale"`),
 		rawCase("null section past the end", patched(raw, table+26, 1), invalid, "section 0"),
 		rawCase("program headers past the end", patched(raw, 34, 1), invalid, "program headers"),
+		rawCase("segment past the end", patched(patched(raw, 54, 56, 0, 1), 32, 64), invalid, "segment 0"),
 		rawCase("no table of names", patched(raw, 62, 0), invalid, "section names"),
 		rawCase("table of names out of range", patched(raw, 62, 99), invalid, "section names"),
 		onPVC("ocloc's type", typed(zebin.TypeExecutable), "native", valid, ""),
@@ -94,6 +95,7 @@ func TestHeadersAndSections(t *testing.T) {
 		onPVC("extended numbering", tiny().header(func(h *elfobj.Header) { h.OddCount = true }), "reject", invalid, "extended numbering"),
 		onPVC("symbols of the wrong size", tiny().section(".symtab", func(s *elfobj.Section) { s.EntrySize = 16 }), "reject", invalid, "not 24"),
 		onPVC("relocations of the wrong size", tiny().section(".rel.text.scale", func(s *elfobj.Section) { s.EntrySize = 0 }), "reject", invalid, "not 16"),
+		onPVC("addends of the wrong size", tiny().add(".rela.x", elf.SHT_RELA, nil).section(".rela.x", func(s *elfobj.Section) { s.EntrySize = 16 }), "reject", invalid, "not 24"),
 
 		onPVC("unknown type", tiny().add(".hash", elf.SHT_HASH, word), "reject", invalid, "type 0x5"),
 		onPVC("comment", tiny().add(".comment", elf.SHT_PROGBITS, word), "reject", invalid, "section .comment: the driver takes PROGBITS"),
@@ -120,6 +122,7 @@ func TestHeadersAndSections(t *testing.T) {
 		onPVC("code twice", tiny().add(".text.scale", elf.SHT_PROGBITS, make([]byte, 16)), "native", invalid, "only the first"),
 		onPVC("three bytes of code", tiny().content(".text.scale", word[:3]).drop(".rel.text.scale"), "native", invalid, "no whole number of instructions"),
 		onPVC("offset past the code", tiny().env("offset_to_skip_set_ffid_gp: 65536"), "native", invalid, "outside the kernel's"),
+		onPVC("prologue past the code", tiny().env("offset_to_skip_per_thread_data_load: 65536"), "native", invalid, "outside the kernel's"),
 		onPVC("functions in .text", tiny().add(".text", elf.SHT_PROGBITS, make([]byte, 16)), "native", valid, ""),
 		onPVC("empty .text twice", tiny().add(".text", elf.SHT_PROGBITS, nil).add(".text", elf.SHT_PROGBITS, nil), "native", valid, ""),
 		onPVC("invalid kernel", tiny().info("    execution_env", "      invalid_kernel: uses-fp64-math\n    execution_env"), "native", valid, "uses-fp64-math"),
@@ -161,6 +164,10 @@ func TestTargets(t *testing.T) {
 		{"another device, IR cut in a function", tiny().content(".spv", tiny().SPIRV()[:912]).bytes(), "bmg", "reject", "", wrongDevice, "cut short"},
 		{"another device, unknown key", tiny().env("has_wings: true").bytes(), "bmg", "jit", "", wrongDevice, "has_wings"},
 		{"another device, fatal text", tiny().env("bare").bytes(), "bmg", "reject", "", invalid, "crashes"},
+		{"another device, SPIR-V as PISA", bare().add(".pisa", zebin.SectionPISA, tiny().SPIRV()).bytes(), "bmg", "reject", "", wrongDevice, "PISA"},
+		{"another device, PISA after SPIR-V", tiny().add(".pisa", zebin.SectionPISA, []byte("text")).bytes(), "bmg", "reject", "", wrongDevice, "PISA"},
+		{"another device, SPIR-V after PISA", tiny().drop(".spv").add(".pisa", zebin.SectionPISA, []byte("text")).add(".spv", zebin.SectionSPIRV, tiny().SPIRV()).bytes(),
+			"bmg", "jit", "", wrongDevice, "its SPIR-V"},
 		{"another stepping", bare().bytes(), "12.60.6", "reject", "", wrongDevice, "12.60.6"},
 		{"a compatible device", bmg, "lnl", "native", "", valid, ""},
 		{"an early stepping of that", bmg, "20.4.0", "jit", "", wrongDevice, "20.4.0"},
@@ -170,6 +177,8 @@ func TestTargets(t *testing.T) {
 
 		onPVC("no notes", tiny().drop(zebin.CompatNotes), "jit", wrongDevice, "no NOTE section"),
 		onPVC("garbage for notes", bare().notes([]byte("not a single note")), "reject", wrongDevice, "fits no device"),
+		onPVC("bytes after the notes", bare().moreNotes(make([]byte, 5)), "reject", wrongDevice, "inside the header"),
+		onPVC("note without an owner", bare().moreNotes(ownedNote("", zebin.NoteProductConfig, "abcd")), "native", valid, "skips it"),
 		onPVC("no target", bare().notes(note(zebin.NoteVersion, "1.73\x00")), "reject", wrongDevice, "no note names a product"),
 		onPVC("version 2", tiny().moreNotes(note(zebin.NoteVersion, "2.0\x00")), "jit", wrongDevice, "version note"),
 		onPVC("malformed version", bare().moreNotes(note(zebin.NoteVersion, "1\x00")), "reject", wrongDevice, "version note"),
@@ -188,6 +197,8 @@ func TestTargets(t *testing.T) {
 		onPVC("steppings that do not", bare().notes(family, steppings(0, 1)), "reject", wrongDevice, "steppings 0 to 1"),
 		onPVC("family in the header", machine(pvc.ProductFamily, 0), "native", valid, ""),
 		onPVC("core in the header", machine(pvc.Core, 1<<15), "native", valid, ""),
+		onPVC("steppings in the header", machine(pvc.ProductFamily, 1<<13|1<<16), "reject", wrongDevice, "steppings 0 to 1"),
+		onPVC("steppings that are not asked for", machine(pvc.ProductFamily, 1<<16), "native", valid, ""),
 		onPVC("wrong machine", machine(uint32(elf.EM_X86_64), 0), "reject", wrongDevice, "the machine is 62"),
 	})
 }
@@ -244,6 +255,7 @@ func TestLinking(t *testing.T) {
 		onPVC("undescribed call", callsDepth().top("functions:\n  - name: other\n"), "reject", invalid, "depth is missing"),
 		onPVC("implicit arguments of the future", globals().moreNotes(wordNote(zebin.NoteIndirectAccessBuffer, 9)), "reject", invalid, "version 9"),
 		onPVC("host access", hostAccess("seed"), "native", valid, ""),
+		onPVC("host access in quotes", hostAccess("'seed'"), "reject native", invalid, "no global variable"),
 		onPVC("host access to nothing", hostAccess("nothing"), "reject native", invalid, "no global variable"),
 		onPVC("required library", globals().top("required_libs:\n  - absent.bin\n"), "reject native", invalid, "absent.bin"),
 	}

@@ -204,8 +204,8 @@ var functionKeys = block[Function]{name: keyFunctions, keys: []key[Function]{
 }}
 
 var hostAccessKeys = block[HostAccess]{name: keyHostAccess, keys: []key[HostAccess]{
-	{"device_name", func(d *decoder, h *HostAccess) { h.DeviceName = d.string() }},
-	{"host_name", func(d *decoder, h *HostAccess) { h.HostName = d.string() }},
+	{"device_name", func(d *decoder, h *HostAccess) { h.DeviceName = d.verbatim() }},
+	{"host_name", func(d *decoder, h *HostAccess) { h.HostName = d.verbatim() }},
 }}
 
 var miscKeys = block[miscEntry]{name: keyMiscInfo, keys: []key[miscEntry]{

@@ -88,6 +88,11 @@ func dialectRules() []rule {
 		{"[ 8, 2, 1 ]", "[8,2,0x1,]", sound, 0, ""},
 		{"[ 8, 2, 1 ]", "\n        - 8\n        - 2\n        - 1", sound, 0, ""},
 		{"  - name: helper\n", "  -\n    name: helper\n", sound, 0, ""},
+		{"grf_count: 128", "grf_count\t:\t0X80", sound, 0, ""},
+		{"- arg_type: work_dimensions", "-arg_type : work_dimensions", sound, 0, ""},
+		{"  - name: helper\n", "  - # a comment\n    name: helper\n", sound, 0, ""},
+		{"float4", "two words", sound, 0, ""},
+		{"float4", `'a \' b " c'`, sound, 0, ""},
 		{"float4", "'two\nlines'", sound, 0, ""},
 
 		{"grf_count: 128", "grf_count: 128 256", odd, 10, "ignores the rest"},
@@ -120,6 +125,13 @@ func dialectRules() []rule {
 		{"[ 8, 2, 1 ]", "[ 8, -2, 1 ]", malformed, 7, "brackets"},
 		{"[ 8, 2, 1 ]", "[ 8, 2, 1 ] # why", malformed, 7, "brackets"},
 		{"[ 8, 2, 1 ]", "[ 8, 2,\n 1 ]", malformed, 7, "brackets"},
+		{"[ 8, 2, 1 ]", "[ 8 2 1 ]", malformed, 7, "brackets"},
+		{"[ 8, 2, 1 ]", "[ 8, 2, 1,, ]", malformed, 7, "brackets"},
+		{"[ 8, 2, 1 ]", "[[ 8, 2, 1 ]]", malformed, 7, "brackets"},
+		{"name: scale", "name: a@b", malformed, 5, `"@"`},
+		{"name: scale", "name: a/b", malformed, 5, `"/"`},
+		top("..", malformed, 4, "unquoted key"),
+		top("7", malformed, 4, "unquoted key"),
 		{"[ 8, 2, 1 ]", "x: [ 8, 2, 1 ]", malformed, 7, "crashes"},
 		env("bare", malformed, 10, "crashes"),
 		{"name: helper", "name:", malformed, 69, "crashes"},
@@ -137,6 +149,8 @@ func keyRules() []rule {
 		{"'1.73'", "'1.x'", odd, 2, "as 1.0"},
 		{"version: '1.73'\n", "", odd, 0, "no version"},
 		{"'1.73'", "'2.0'", unknownVersion, 2, "major version 1"},
+		{"'1.73'", "'0.73'", unknownVersion, 2, "major version 1"},
+		{" '1.73'", "", malformed, 2, "no value"},
 		{"'1.73'", "'1'", malformed, 2, "MAJOR.MINOR"},
 		{"'1.73'", "'1.'", malformed, 2, "MAJOR.MINOR"},
 		{"'1.73'", "'.7'", malformed, 2, "MAJOR.MINOR"},
@@ -149,6 +163,7 @@ func keyRules() []rule {
 		top("global_host_access_table:\n  - host_name: a\nglobal_host_access_table:\n  - host_name: b", malformed, 6, "repeated"),
 		top("global_host_access_table:\n  - device_name: 7", malformed, 5, "a string"),
 		top("global_host_access_table:\n  - colour: red", unknownKey, 5, `"colour"`),
+		top("global_host_access_table:\n  - host_name: 0xddd", malformed, 5, "a string"),
 		top("kernels_cost_info:", unknownKey, 4, "kernels_cost_info"),
 		{"policy: wb", "policy: none", malformed, 3, "wbp, uc"},
 
@@ -162,6 +177,11 @@ func keyRules() []rule {
 		{"sip_surface_offset", "sip", unknownKey, 20, "debug_env"},
 		{"image_type", "image_kind", unknownKey, 43, "payload_arguments"},
 		{"is_simt_thread", "simt", unknownKey, 61, "per_thread_memory_buffers"},
+		{"size: 96", "size: 96\n        colour: red", unknownKey, 51, "per_thread_payload_arguments"},
+		{"bti_value: 1", "bti_value: 1\n        colour: red", unknownKey, 53, "binding_table_indices"},
+		{"filtermode: nearest", "filtermode: nearest\n        colour: red", unknownKey, 66, "inline_samplers"},
+		{"simd_size: 8", "simd_size: 8\n    colour: red", unknownKey, 72, "functions"},
+		{"    user_attributes:", "    colour: red\n    user_attributes:", unknownKey, 6, "a kernel"},
 		{"has_non_kernel_arg_load", "has_load", unknownKey, 67, "experimental_properties"},
 		{"- has_non_kernel_arg_load: 1", "has_load: 1", sound, 0, ""},
 		{"    execution_env:\n      simd_size: 8\n", "", sound, 0, ""},
@@ -170,6 +190,15 @@ func keyRules() []rule {
 		env("actual_kernel_start_offset: anything", sound, 0, ""),
 
 		{"128", "2147483648", malformed, 10, "32-bit"},
+		{"128", "-2147483648", sound, 0, ""},
+		{"128", "-2147483649", malformed, 10, "32-bit"},
+		{"128", "0xFFFFFFFF", malformed, 10, "32-bit"},
+		{"128", "# 128", malformed, 10, "no value"},
+		{"has_dpas: true", "has_dpas: yess", malformed, 11, "true or false"},
+		{"arg_load: 1", "arg_load: true", malformed, 67, "32-bit"},
+		{"image_2d", "image_cube_array", sound, 0, ""},
+		{"image_type: image_2d", "sampler_type: vd", sound, 0, ""},
+		{"image_type: image_2d", "sampler_type: ve", sound, 0, ""},
 		{"128", "'128'", malformed, 10, "32-bit"},
 		{"128", "12.8", malformed, 10, "32-bit"},
 		{"128", "-0x80", malformed, 10, "32-bit"},
@@ -195,6 +224,9 @@ func keyRules() []rule {
 	}
 	for _, key := range []string{"has_device_enqueue", "generate_local_id", "quantum_size", "quantum_walk_order", "quantum_partition_dimension"} {
 		list = append(list, env(key+": 1", unknownKey, 10, key))
+	}
+	for _, key := range []string{"per_thread_payload_arguments", "binding_table_indices", "per_thread_memory_buffers"} {
+		list = append(list, rule{"functions:", "  - name: other\n    " + key + ": []\n    execution_env:\n      simd_size: 8\nfunctions:", malformed, 69, "at least one entry"})
 	}
 	for _, block := range []string{
 		"user_attributes", "execution_env", "debug_env", "payload_arguments", "per_thread_payload_arguments",
@@ -233,6 +265,13 @@ func payloadRules() []rule {
 			strings.ReplaceAll(buffer, ", ", "\n        ") + "bindless\n", malformed, 22, "binding table"},
 		args(malformed, 47, "a value here and a pointer at line 25", "arg_byvalue, offset: 40, size: 4, arg_index: 0"),
 		args(malformed, 47, "access_type", "arg_bypointer, offset: 40, size: 4, arg_index: 0, addrmode: bindless"),
+		args(malformed, 47, "needs an arg_index", "arg_byvalue, offset: 40, size: 4"),
+		args(malformed, 47, "a sampler here and an image", "sampler_address, offset: 40, size: 4, arg_index: 2"),
+		args(sound, 0, "", "buffer_size, offset: 40, size: 8, arg_index: 3"),
+		args(sound, 0, "", "arg_bypointer, offset: 40, size: 8, arg_index: 3, addrmode: slm, slm_alignment: 8"),
+		args(sound, 0, "", "arg_bypointer, arg_index: 3, addrspace: sampler, addrmode: stateful, sampler_index: 1",
+			"inline_sampler, offset: 40, size: 4, sampler_index: 2"),
+		{"global_id_offset\n        offset: 0\n        size: 12", "scratch_pointer\n        offset: 0\n        size: 8", sound, 0, ""},
 		args(malformed, 47, "at most", "arg_byvalue, offset: 40, size: 4, arg_index: 2147483646"),
 
 		{"offset: 24", "offset: 20", flawed, 32, "overlaps arg_bypointer at bytes 16 to 23 (line 25)"},
@@ -296,6 +335,8 @@ func miscRules() []rule {
 		{"...", "kernels_cost_info:\n  - cost: 1\n...", sound, 0, ""},
 		{"...", "required_libs:\n...", sound, 0, ""},
 		{"...", "kernels_cost_info:\nrequired_libs:\n...", unknownKey, 81, "kernels_cost_info"},
+		{"...", "l1_cache_policy: none\n...", sound, 0, ""},
+		{"        name: out\n", "", sound, 0, ""},
 		{"...", "kernels:\n  - name: late\n...", flawed, 81, "does not read kernels"},
 		{"functions:", "# kernels_misc_info: is below\nfunctions:", flawed, 68, "stops reading"},
 		{"kernels_misc_info:", "# now for kernels_misc_info\nkernels_misc_info:", openCLCrash, 72, "stops reading"},

@@ -102,6 +102,15 @@ func (d *decoder) string() string {
 	return ""
 }
 
+// verbatim is string for the keys whose quotes the driver takes for part of the value.
+func (d *decoder) verbatim() string {
+	if d.line.value.kind != quoted {
+		return d.string()
+	}
+	d.warn(d.line.number, "the driver takes the quotes for part of %s", d.key())
+	return d.value()
+}
+
 func (d *decoder) nonEmpty() string {
 	text := d.unquoted()
 	if text == "" {

@@ -205,7 +205,7 @@ type Function struct {
 // HostAccess is an entry of "global_host_access_table": the name by which the host knows a variable.
 type HostAccess struct {
 	Entry
-	DeviceName, HostName string
+	DeviceName, HostName string // with any quotes, as the driver takes them
 }
 
 // Bindless reports whether any kernel is bindless.
