@@ -116,7 +116,8 @@ const window = 16 << 20
 // pass notes that the search has reached an offset in the file.
 func (w *walker) pass(offset int) {
 	if end := (offset - window) / window * window; w.forget != nil && end > w.forgotten {
-		w.forget(w.forgotten, end)
+		const lag = 16 * window // a reader that is behind the search brings forgotten pages back
+		w.forget(max(0, w.forgotten-lag), end)
 		w.forgotten = end
 	}
 }
