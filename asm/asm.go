@@ -145,7 +145,7 @@ func (j *job) buildArchive(source *dump.Source) (built, error) {
 			defer sub.Close()
 			members[i], err = j.build(sub, true)
 			members[i].settle()
-			entries[i].Data, members[i].chunks = bytes.Join(members[i].chunks, nil), nil
+			entries[i].More = members[i].chunks
 		}
 		return err
 	})
@@ -163,10 +163,8 @@ func (j *job) buildArchive(source *dump.Source) (built, error) {
 	} else if archive.codeChanged && slices.ContainsFunc(entries, isFallback) {
 		archive.hazards[embeddedIR].add(fatbin.GenericIR)
 	}
-	data, err := container.Recipe.Bytes()
-	if err != nil {
+	if archive.chunks, err = container.Recipe.Chunks(); err != nil {
 		source.Faultf(dump.MembersFile, 0, "%v", err)
 	}
-	archive.chunks = [][]byte{data}
 	return archive, nil
 }

@@ -1,7 +1,6 @@
 package fatbin
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"github.com/blakesmith/ar"
+
+	"github.com/gocloc/gocloc/internal/output"
 )
 
 // maxSize is the most that a header's ten digits can say.
@@ -106,37 +107,32 @@ func (m *Member) entry(derivedHeader []byte) Entry {
 	return e
 }
 
+// Chunks returns the archive as chunks in order, which borrow the entries' data.
+func (r *Recipe) Chunks() ([][]byte, error) {
+	entries, err := r.layout()
+	if err != nil {
+		return nil, err
+	}
+	chunks := append(make([][]byte, 0, 3*len(entries)+2), []byte(magic))
+	for _, e := range entries {
+		chunks = append(append(append(chunks, e.Header, e.Data), e.More...), e.Pad)
+	}
+	return append(chunks, r.Trailer), nil
+}
+
 // WriteTo writes the archive. It checks every entry first, so a recipe at fault writes nothing.
 func (r *Recipe) WriteTo(w io.Writer) (int64, error) {
-	entries, err := r.layout()
+	chunks, err := r.Chunks()
 	if err != nil {
 		return 0, err
 	}
-	// The buffer gathers headers and small members, lets large ones by, and keeps the first error.
-	out := bufio.NewWriterSize(w, 64<<10)
-	var total int64
-	write := func(parts ...[]byte) {
-		for _, part := range parts {
-			n, _ := out.Write(part)
-			total += int64(n)
-		}
-	}
-	write([]byte(magic))
-	for _, e := range entries {
-		write(e.Header, e.Data)
-		write(e.More...)
-		write(e.Pad)
-	}
-	write(r.Trailer)
-	err = out.Flush()
-	return total - int64(out.Buffered()), err
+	return output.WriteChunks(w, chunks)
 }
 
 // Bytes returns the archive.
 func (r *Recipe) Bytes() ([]byte, error) {
-	var b bytes.Buffer
-	_, err := r.WriteTo(&b)
-	return b.Bytes(), err
+	chunks, err := r.Chunks()
+	return bytes.Join(chunks, nil), err
 }
 
 // A layout is an archive whose entries all have their final Header and Pad.

@@ -30,6 +30,9 @@ type Source struct {
 	mutex   sync.Mutex
 	claimed map[string]bool
 	free    []func()
+
+	// top is the folder that was opened, of which this may be a member.
+	top *Source
 }
 
 // Open opens a folder.
@@ -43,6 +46,7 @@ func Open(path string) (*Source, error) {
 
 func newSource(root *os.Root, path string, r *report) (*Source, error) {
 	s := &Source{root: root, path: path, report: r, claimed: map[string]bool{}}
+	s.top = s
 	folder, err := root.Open(".")
 	if err != nil {
 		s.Close()
@@ -77,12 +81,12 @@ func (s *Source) openFolder(name string) (*Source, error) {
 	}
 	sub, err := newSource(root, s.Path(name), s.report)
 	if err == nil {
-		sub.depth = s.depth + 1
+		sub.depth, sub.top = s.depth+1, s.top
 	}
 	return sub, err
 }
 
-// Close frees the folder, and all bytes that were read from it.
+// Close frees the folder. Bytes that were read last until the top folder is closed.
 func (s *Source) Close() {
 	_ = s.root.Close()
 	for _, free := range s.free {
@@ -151,9 +155,9 @@ func (s *Source) load(file, from string, line int, scratch []byte) (data []byte,
 func (s *Source) read(file, from string, line int) []byte {
 	data, free, ok := s.load(file, from, line, nil)
 	if ok {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.free = append(s.free, free)
+		s.top.mutex.Lock()
+		defer s.top.mutex.Unlock()
+		s.top.free = append(s.top.free, free)
 	}
 	return data
 }

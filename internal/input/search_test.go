@@ -210,7 +210,10 @@ func FuzzImages(f *testing.F) {
 				next += len(image.Data)
 			}
 		}
-		for range input.Images(data) {
+		for image, err := range input.Images(data) {
+			if err == nil && image.Kind == input.Unknown {
+				t.Error("an image has no kind")
+			}
 			break // yielding again would panic
 		}
 	})

@@ -60,16 +60,24 @@ func (s sink) fill(content func(io.Writer) error) error {
 // Bytes returns the content function that writes the chunks in order.
 func Bytes(chunks ...[]byte) func(io.Writer) error {
 	return func(w io.Writer) error {
-		if len(chunks) == 1 {
-			_, err := w.Write(chunks[0])
-			return err
-		}
-		buffered := bufio.NewWriterSize(w, 64<<10)
-		for _, chunk := range chunks {
-			_, _ = buffered.Write(chunk) // Flush has the error
-		}
-		return buffered.Flush()
+		_, err := WriteChunks(w, chunks)
+		return err
 	}
+}
+
+// WriteChunks writes chunks in order, gathering small ones and letting large ones by.
+func WriteChunks(w io.Writer, chunks [][]byte) (written int64, err error) {
+	if len(chunks) == 1 {
+		n, err := w.Write(chunks[0])
+		return int64(n), err
+	}
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	for _, chunk := range chunks {
+		n, _ := buffered.Write(chunk) // Flush has the error
+		written += int64(n)
+	}
+	err = buffered.Flush()
+	return written - int64(buffered.Buffered()), err
 }
 
 // File gives path what content writes, which is not buffered. A regular file is replaced in one step
