@@ -18,6 +18,7 @@ import (
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/dump"
 	"github.com/gocloc/gocloc/internal/fserror"
+	"github.com/gocloc/gocloc/internal/mapped"
 	"github.com/gocloc/gocloc/internal/output"
 	"github.com/gocloc/gocloc/internal/parallel"
 )
@@ -103,11 +104,13 @@ func assemble(dir string, options Options, use func(built) error) error {
 		return fmt.Errorf("%s: %w: %w", dir, ErrNoDump, fserror.Cause(err))
 	}
 	defer source.Close()
-	b, err := (&job{Options: options}).build(source, false)
-	if mistakes := source.Err(); mistakes != nil || err != nil {
-		return errors.Join(mistakes, err)
-	}
-	return use(b)
+	return mapped.Guard(func() error {
+		b, err := (&job{Options: options}).build(source, false)
+		if mistakes := source.Err(); mistakes != nil || err != nil {
+			return errors.Join(mistakes, err)
+		}
+		return use(b)
+	})
 }
 
 // job is the assembly of one folder, with those under it.

@@ -15,12 +15,13 @@ import (
 	"github.com/gocloc/gocloc/internal/printable"
 )
 
-// Exit codes. All but exitSignal are ocloc's, as a POSIX shell sees them.
+// Exit codes. All but exitNoOcloc and exitSignal are ocloc's, as a POSIX shell sees them.
 const (
 	exitFailure          = 1 // a file cannot be read or written; also diff's "different"
 	exitInvalidBinary    = 2
 	exitUnhandledBinary  = 3
 	exitUnknownAttribute = 4
+	exitNoOcloc          = 127 // as a shell gives for a command that it cannot find
 	exitSignal           = 128 // plus the signal's number
 	exitInvalidDevice    = 223
 	exitInvalidFile      = 225

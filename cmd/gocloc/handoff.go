@@ -14,9 +14,6 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// exitNoOcloc is what a shell gives for a command that it cannot find.
-const exitNoOcloc = 127
-
 // triedVariable lists the programs named ocloc that a command has already been handed to. A copy of
 // gocloc, or a script that runs it, so passes the command on, and never back.
 const triedVariable = "GOCLOC_HANDED_TO"

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -113,9 +112,6 @@ func runValidate(c *cli.Context) error {
 	return out.finish(nil)
 }
 
-// largeInput is the size from which a check may start the garbage collector.
-const largeInput = 1 << 20
-
 func validateFile(path string, options validate.Options) validatedFile {
 	result := validatedFile{path: path}
 	err := mapped.Guard(func() error {
@@ -127,9 +123,6 @@ func validateFile(path string, options validate.Options) validatedFile {
 		if result.size = len(file.Data); file.Kind == input.Host {
 			result.images = validateHost(file, options)
 			return nil
-		}
-		if result.size > largeInput {
-			debug.SetGCPercent(300) // nearly all that a check allocates lives until it ends
 		}
 		result.images = []validatedImage{{size: len(file.Data), reports: validate.Check(file.Data, options)}}
 		return nil

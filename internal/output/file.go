@@ -94,7 +94,7 @@ func File(path string, content func(io.Writer) error) error {
 		if err != nil {
 			return unwritable(path, err)
 		}
-		if !existing.Mode().IsRegular() {
+		if !existing.Mode().IsRegular() || filepath.Dir(target) == "/dev/fd" { // macOS shows an open file there as regular
 			return sink{file, "", path}.fill(content)
 		}
 		_ = file.Close()
