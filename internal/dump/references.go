@@ -53,9 +53,9 @@ func (b *Binary) References() *References {
 	}
 	for i := range b.Symbols {
 		s := &b.Symbols[i]
-		add(b.SectionOf(s), SymbolStart, b.offsetOf(s), b.SymbolTable, i)
+		add(b.sectionOf(s), SymbolStart, b.offsetOf(s), b.SymbolTable, i)
 		if s.Size > 0 && b.offsetOf(s) <= math.MaxInt32 && s.Size <= math.MaxInt32 {
-			add(b.SectionOf(s), SymbolEnd, b.offsetOf(s)+s.Size, b.SymbolTable, i)
+			add(b.sectionOf(s), SymbolEnd, b.offsetOf(s)+s.Size, b.SymbolTable, i)
 		}
 	}
 	for table := range b.Parts {
@@ -92,7 +92,7 @@ func (b *Binary) IsDebugTable(index int) bool {
 // baseOf returns the section from which a symbol's value counts. The compiler's DWARF refers to code
 // through symbols that lie in a .debug_ section and bear the name of the code's.
 func (b *Binary) baseOf(s *elfobj.Symbol) int {
-	section := b.SectionOf(s)
+	section := b.sectionOf(s)
 	if strings.HasPrefix(s.Name, zebin.TextPrefix) && strings.HasPrefix(b.ELF.Sections[section].Name, zebin.DebugPrefix) {
 		return b.indexOfName[s.Name]
 	}

@@ -39,7 +39,7 @@ func (b *Binary) Overruns(index int, r *elfobj.Relocation) bool {
 func (b *Binary) symbolLabel(index int) string {
 	s := &b.Symbols[index]
 	if s.Name == "" {
-		return b.Parts[b.SectionOf(s)].Key
+		return b.Parts[b.sectionOf(s)].Key
 	}
 	return s.Name
 }

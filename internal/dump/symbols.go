@@ -36,8 +36,8 @@ func specialSection(text string) (elf.SectionIndex, bool) {
 	return elf.SectionIndex(index), ok
 }
 
-// SectionOf returns the index of the section that a symbol is in, or 0.
-func (b *Binary) SectionOf(s *elfobj.Symbol) int {
+// sectionOf returns the index of the section that a symbol is in, or 0.
+func (b *Binary) sectionOf(s *elfobj.Symbol) int {
 	if s.Section < elf.SHN_LORESERVE && int(s.Section) < len(b.Parts) {
 		return int(s.Section)
 	}
@@ -89,7 +89,7 @@ func symbolNameCell(name string) string {
 }
 
 func (b *Binary) symbolSectionCell(s *elfobj.Symbol, plain bool) string {
-	if index := b.SectionOf(s); index != 0 {
+	if index := b.sectionOf(s); index != 0 {
 		return b.Parts[index].Key
 	}
 	for _, special := range specialSections {

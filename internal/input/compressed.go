@@ -14,8 +14,8 @@ import (
 // ErrCompression means that zstd or gzip data is damaged, or expands past mapped.MaxStream.
 var ErrCompression = errors.New("cannot decompress")
 
-// Decompress returns what zstd or gzip data holds, and any other data as it is.
-func Decompress(data []byte) (plain []byte, err error) {
+// decompress returns what zstd or gzip data holds, and any other data as it is.
+func decompress(data []byte) (plain []byte, err error) {
 	switch {
 	case hasMagic(data, zstdMagic):
 		var frames frameDecoder

@@ -35,7 +35,7 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, fserror.Cause(err))
 	}
-	if f.Data, err = Decompress(stored); err != nil {
+	if f.Data, err = decompress(stored); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

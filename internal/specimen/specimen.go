@@ -38,19 +38,19 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-// AwkwardNames are names that are no safe file names, table cells or terminal output.
-var AwkwardNames = []string{
+// awkwardNames are names that are no safe file names, table cells or terminal output.
+var awkwardNames = []string{
 	"k", "k", "K", "k.asm", "a/b", "../../escape", "a,b", "a\nb, 1", "a\r", " padded ", "dot.", "a\\b:c*", "a # size=1",
 	"\x1b[2J\x07", "\xff\xfe", "é", "quote\"", "x @5 // @align 4096", strings.Repeat("long", 80), strings.Repeat("n", 246),
 }
 
-// Awkward returns a zebin with a kernel, a relocation table and a symbol for each of AwkwardNames,
+// Awkward returns a zebin with a kernel, a relocation table and a symbol for each of awkwardNames,
 // and sections named like the files and words of a dump.
 func Awkward(tb testing.TB) []byte {
 	tb.Helper()
 	return Edit(tb, "tiny.pvc.bin", func(f *elfobj.File, symbols *[]elfobj.Symbol) {
 		code, table := *f.Section(".text.scale"), *f.Section(".rel.text.scale")
-		for _, name := range AwkwardNames {
+		for _, name := range awkwardNames {
 			code.Name, table.Name, table.Place = zebin.TextPrefix+name, ".rel.text."+name, elfobj.Placement{}
 			table.Info = uint32(f.Add(code))
 			f.Add(table)
