@@ -27,6 +27,9 @@ type builder struct {
 	file     *zebin.File
 	platform isa.Platform // 0 if none is known
 
+	// tablesAreWhole is set if every row could be read, so that one which is missing was never there.
+	tablesAreWhole bool
+
 	// references returns the offsets into code as the folder states them.
 	references func() *dump.References
 }
@@ -37,6 +40,7 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 		return built{}, err
 	}
 	b := &builder{job: j, Binary: binary, source: source, file: zebin.FromELF(binary.ELF), references: sync.OnceValue(binary.References)}
+	b.tablesAreWhole = !source.HasFaults()
 	if err := b.choosePlatform(inArchive); err != nil {
 		return built{}, err
 	}
@@ -47,7 +51,10 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 	}
 	b.follow(kernels)
 	b.checkRelocationBounds()
-	if source.Err() != nil {
+	if source.HasFaults() {
+		for _, remark := range b.remarks { // a wrong -device is the likely cause
+			source.Faultf("", 0, "%s", remark)
+		}
 		return built{}, nil
 	}
 	b.noteHazards(kernels)

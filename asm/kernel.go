@@ -181,8 +181,12 @@ func (k *kernel) restoreTail() {
 }
 
 func (k *kernel) findHazards() {
+	var counts [hazardCount]int
 	note := func(h hazard, holds bool, in isa.Instruction) {
-		if holds && k.found[h] == "" {
+		if !holds {
+			return
+		}
+		if counts[h]++; counts[h] == 1 {
 			k.found[h] = k.placeOf(in.Offset)
 		}
 	}
@@ -205,6 +209,11 @@ func (k *kernel) findHazards() {
 			note(readsIP, in.ReadsIP(), in)
 			note(rawBranch, in.IsBranch() && in.IsRaw(), in)
 			note(lineCrossing, avoidsCrossing && in.Offset%cacheLine+len(in.Bits) > cacheLine, in)
+		}
+	}
+	for h, count := range counts {
+		if count > 1 {
+			k.found[h] += fmt.Sprintf(" (the first of %d)", count)
 		}
 	}
 }

@@ -43,6 +43,23 @@ func (k *kernel) resolveReferences() {
 		}
 	}
 	k.checkLandings(unchecked)
+	if k.changed && k.tablesAreWhole {
+		k.checkAnchorsHaveRows()
+	}
+}
+
+// checkAnchorsHaveRows finds an instruction that claims a relocation which no table has. Its
+// placeholder would go out as an address.
+func (k *kernel) checkAnchorsHaveRows() {
+	hasRow := map[int]bool{}
+	for _, ref := range k.references().Into[k.section] {
+		hasRow[ref.Offset] = hasRow[ref.Offset] || ref.Role == dump.Relocated
+	}
+	for _, p := range k.anchors {
+		if p.trailing && !hasRow[p.Offset] {
+			k.faultAt(p.line, "no relocation of this kernel has the offset %d; add its row to .rel%s, or delete the anchor if the instruction needs none", p.Offset, k.part.Key)
+		}
+	}
 }
 
 func (k *kernel) landingsOf(ref dump.Reference) []landing {
@@ -83,6 +100,10 @@ func (k *kernel) landingsAt(ref dump.Reference, found anchors) []landing {
 		case len(landings) > 0 && landings[len(landings)-1].at == at:
 		case len(landings) > 0 && ref.Role != dump.Relocated:
 			k.faultAt(p.line, "the anchor %s is also on line %d, and %s can be in only one place; delete one", p.Anchor, found[0].line, k.describe(ref))
+			return nil
+		case p.Symbol != "" && found[0].Symbol != "" && p.Symbol != found[0].Symbol:
+			k.faultAt(p.line, "the anchor %s is for %.200s here, and for %.200s on line %d; give one an unused number, and a row of its own",
+				p.Anchor, p.Symbol, found[0].Symbol, found[0].line)
 			return nil
 		default:
 			landings = append(landings, landing{ref, at, p.line})

@@ -94,7 +94,7 @@ func TestMerge(t *testing.T) {
 		{name: "own member in an inner archive", inputs: "64.12.60=pvc-sdv+family | 64.pvc=nested", want: "64.12.60=pvc-sdv+family 64.pvc=nested 64.12.60.7=nested"},
 		{name: "one name twice", inputs: "64.bmg=bmg | 64.bmg=bmg-g31", want: "64.bmg=bmg 64.20.2.0=bmg-g31"},
 		{name: "IR stays in reach", inputs: "64.12.60.7=pvc | 64.12.60.1=pvc-sdv+ir", want: "64.12.60.1=pvc-sdv+ir 64.12.60.7=pvc"},
-		{name: "OpenCL keeps its IR", inputs: "64.dg2=dg2+ir | 64.12.56.5=acm-g11", want: "64.dg2=dg2+ir 64.12.56.5=acm-g11 generic_ir=wrapper"},
+		{name: "OpenCL keeps its IR", inputs: "64.dg2=dg2+ir | 64.12.56.5=acm-g11", want: "64.dg2=dg2+ir 64.12.56.5=acm-g11 generic_ir=wrapper", warning: "has no SPIR-V"},
 
 		{name: "same zebin twice", inputs: "pvc | pvc", want: "64.12.60.7=pvc", warning: noIR},
 		{name: "same member twice", inputs: "64.pvc=pvc 64.pvc=pvc", want: "64.pvc=pvc", warning: "repeats"},
@@ -124,7 +124,7 @@ func TestMerge(t *testing.T) {
 		{name: "no fallback wanted", inputs: "pvc+ir | wrapper", options: concat.Options{NoFallback: true}, want: "64.12.60.7=pvc+ir"},
 		{name: "given fallback", inputs: "generic_ir=constants", options: concat.Options{Fallback: &inputs(t, "bmg+ir")[0]}, want: "generic_ir=wrapper"},
 		{name: "archives make no fallback", inputs: "64.pvc=pvc+ir", want: "64.pvc=pvc+ir"},
-		{name: "same kernels, one with IR", inputs: "pvc | lnl+ir", want: "64.12.60.7=pvc 64.20.4.4=lnl+ir generic_ir=wrapper"},
+		{name: "same kernels, one with IR", inputs: "pvc | lnl+ir", want: "64.12.60.7=pvc 64.20.4.4=lnl+ir generic_ir=wrapper", warning: "has no SPIR-V"},
 		{name: "fewest options", inputs: "pvc+ir+other | lnl+ir", want: "64.12.60.7=pvc+ir+other 64.20.4.4=lnl+ir generic_ir=wrapper"},
 		{name: "nothing to dedup", inputs: "64.pvc=pvc+ir", options: concat.Options{DedupIR: true}, want: "64.pvc=pvc+ir", warning: "does nothing"},
 	}

@@ -170,6 +170,9 @@ func (m *merger) derivedFallback(needs []need) (*binary, error) {
 			return nil, nil
 		}
 	}
+	if at := slices.IndexFunc(zebins, func(b *binary) bool { return len(b.content.IR.Module) == 0 }); at >= 0 {
+		m.warnf("%v has no SPIR-V, and may be rebuilt from that of %v; if it was edited, use -generic-ir none", zebins[at].source, seed.source)
+	}
 	// Options such as a register count suit only some devices, so the build with the fewest serves best.
 	for _, b := range zebins {
 		if len(b.content.IR.Module) > 0 && len(buildOptions(b.content.IR)) < len(buildOptions(seed.content.IR)) {

@@ -57,6 +57,9 @@ func runConcat(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
+		if err := checkOneProgram(path, images); err != nil {
+			return err
+		}
 		inputs = append(inputs, images...)
 	}
 	go pageIn(inputs)
@@ -85,6 +88,18 @@ func runConcat(c *cli.Context) error {
 		}
 	}
 	return writeOut(c, result)
+}
+
+// checkOneProgram refuses a host file whose images hold different kernels for one device. A fat binary
+// gives a device one zebin, so even -replace would lose all the others.
+func checkOneProgram(path string, images []concat.Input) error {
+	if len(images) < 2 {
+		return nil
+	}
+	if _, err := concat.Merge(images, concat.Options{NoFallback: true}); errors.As(err, new(*concat.ConflictError)) {
+		return fmt.Errorf("%s: its %d images are different programs, which one fat binary cannot hold; take one out with \"gocloc extract\"", path, len(images))
+	}
+	return nil
 }
 
 // openForMerge opens a file for the rest of the run. As in ocloc, a missing one is a usage error.

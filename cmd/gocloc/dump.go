@@ -31,7 +31,7 @@ func dumpCommands() []*cli.Command {
 	}, {
 		Name:      "asm",
 		Usage:     "build a binary from such a folder, following any edits",
-		UsageText: "gocloc asm (-file NAME | -out PATH) [-dump DIR] [-device DEVICE] [-strip-ir]",
+		UsageText: "gocloc asm (-file NAME | -out PATH) [[-dump] DIR] [-device DEVICE] [-strip-ir]",
 		Description: "DIR was written by gocloc or ocloc. If it has mistakes, all are listed and nothing is written.\n\n" +
 			"Example:\n   gocloc asm -dump kernel -out patched.bin",
 		Flags: []cli.Flag{
@@ -66,7 +66,7 @@ func dumpOptions(c *cli.Context) (dir string, d *device.Device, err error) {
 	}
 	for _, other := range devices {
 		if other.ISA != devices[0].ISA {
-			return "", nil, usageErrorf("-device %s names both %s and %s, whose instruction sets differ", c.String("device"), devices[0].Name, other.Name)
+			return "", nil, usageErrorf("-device %s names both %s and %s, whose instruction sets differ", devicePattern(c), devices[0].Name, other.Name)
 		}
 	}
 	return dir, &devices[0], nil
@@ -100,27 +100,38 @@ func runDisasm(c *cli.Context) error {
 	return err
 }
 
+// takeFolderArgument makes a plain argument of asm stand for -dump, or beside that flag for -file.
+// It returns the names that are left for -file.
+func takeFolderArgument(c *cli.Context) (names []string, err error) {
+	if c.NArg() != 1 || c.IsSet("dump") {
+		return inputPaths(c), nil
+	}
+	return c.StringSlice("file"), c.Set("dump", c.Args().First())
+}
+
 // asmOutput returns the path that -file or -out names.
-func asmOutput(c *cli.Context, dir string) (string, error) {
-	if c.IsSet("out") {
-		if len(inputPaths(c)) > 0 || c.String("out") == "" {
-			return "", usageErrorf("name the output with either -file or -out, and the folder with -dump")
-		}
-		return c.String("out"), nil
+func asmOutput(c *cli.Context, dir string, names []string) (string, error) {
+	switch out := c.String("out"); {
+	case out != "" && len(names) == 0:
+		return out, nil
+	case c.IsSet("out") || len(names) != 1:
+		return "", usageErrorf("name the output with either -file or -out, as in \"gocloc asm -dump %s -out new.bin\"", dir)
+	case filepath.IsAbs(names[0]):
+		return names[0], nil
 	}
-	name, err := inputPath(c)
-	if err != nil || filepath.IsAbs(name) {
-		return name, err
-	}
-	return dir + string(filepath.Separator) + name, nil // Join would undo a link before ".."
+	return dir + string(filepath.Separator) + names[0], nil // Join would undo a link before ".."
 }
 
 func runAsm(c *cli.Context) error {
+	names, err := takeFolderArgument(c)
+	if err != nil {
+		return err
+	}
 	dir, d, err := dumpOptions(c)
 	if err != nil {
 		return err
 	}
-	path, err := asmOutput(c, dir)
+	path, err := asmOutput(c, dir, names)
 	if err != nil {
 		return err
 	}

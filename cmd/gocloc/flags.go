@@ -64,14 +64,17 @@ func inputPath(c *cli.Context) (string, error) {
 }
 
 // deviceFlag takes a usage text that names the value as `DEVICE`. Read it with selectedDevices.
-func deviceFlag(usage string) cli.Flag { return &cli.StringFlag{Name: "device", Usage: usage} }
+func deviceFlag(usage string) cli.Flag { return &cli.StringSliceFlag{Name: "device", Usage: usage} }
+
+// devicePattern returns the value of -device. Repeating the flag makes a list.
+func devicePattern(c *cli.Context) string { return strings.Join(c.StringSlice("device"), ",") }
 
 // selectedDevices returns the devices that -device names, or nil without that flag.
 func selectedDevices(c *cli.Context) ([]device.Device, error) {
 	if !c.IsSet("device") {
 		return nil, nil
 	}
-	return device.Parse(c.String("device"))
+	return device.Parse(devicePattern(c))
 }
 
 // ignoresUnknown reports whether -ignore-unknown was given, or the variable that tells the driver so.

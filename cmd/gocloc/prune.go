@@ -46,7 +46,7 @@ func runPrune(c *cli.Context) error {
 		return err
 	}
 	// A family keeps the members of its early steppings too, but need not have any.
-	steppings, err := device.ParseSteppings(c.String("device"))
+	steppings, err := device.ParseSteppings(devicePattern(c))
 	if err != nil {
 		return err
 	}

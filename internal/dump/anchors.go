@@ -21,6 +21,10 @@ type Anchor struct {
 	// Within is how many bytes into the instruction the offset lies, written "@78:14".
 	// It is Usual if the anchor does not say.
 	Within int
+
+	// Symbol is the name in the remark of a relocation's anchor, or "". It only tells copies of one
+	// anchor from a line that was pasted from another kernel.
+	Symbol string
 }
 
 // Usual is the Within of an anchor that has its role's usual place: see Binary.UsualWithin.
@@ -71,6 +75,9 @@ func AppendAnchors(anchors []Anchor, comment string) []Anchor {
 			anchor.Within, withinOK = parseNumber[int](within)
 			withinOK = withinOK && 0 <= anchor.Within && anchor.Within < 16
 		}
+		if relocationType, after := nextWord(rest); strings.HasPrefix(relocationType, "R_") {
+			anchor.Symbol, _ = nextWord(after)
+		}
 		if offsetOK && withinOK {
 			anchors = append(anchors, anchor)
 		}
@@ -105,7 +112,7 @@ func (b *Binary) Comments(refs *References, section int, startOf func(offset int
 		if ref.Role == CodeOffset && ref.Offset == start && start%EntryAlignment == 0 {
 			comments = append(comments, Comment{Offset: start, Text: "@align " + string(appendNumber(nil, EntryAlignment))})
 		}
-		anchor := Anchor{ref.Offset, ref.Role == SymbolEnd, ref.Offset - start}
+		anchor := Anchor{Offset: ref.Offset, IsEnd: ref.Role == SymbolEnd, Within: ref.Offset - start}
 		if anchor.Within == b.UsualWithin(ref) {
 			anchor.Within = Usual
 		}

@@ -123,15 +123,24 @@ func visit[T comparable](f *facts, key string, value *T, derived T, s spelling[T
 	return stated
 }
 
-const expectedNumber = "a decimal or 0x number that fits the field"
+const (
+	expectedNumber     = "a decimal or 0x number that fits the field"
+	expectedFactNumber = expectedNumber + ", with no leading zero; readelf's numbers are hex, and need 0x"
+)
+
+// parseFactNumber refuses "000190", which is hex if it was pasted from readelf.
+func parseFactNumber[T integer](text string) (T, bool) {
+	value, ok := parseNumber[T](text)
+	return value, ok && (value == 0 || text[0] != '0' || text[1] == 'x' || text[1] == 'X')
+}
 
 func number[T integer](f *facts, key string, value *T, derived T) bool {
 	format := func(v T) string { return string(appendNumber(nil, v)) }
-	return visit(f, key, value, derived, spelling[T]{format, parseNumber[T], expectedNumber})
+	return visit(f, key, value, derived, spelling[T]{format, parseFactNumber[T], expectedFactNumber})
 }
 
 func hexNumber[T integer](f *facts, key string, value *T, derived T) {
-	visit(f, key, value, derived, spelling[T]{formatHex[T], parseNumber[T], expectedNumber})
+	visit(f, key, value, derived, spelling[T]{formatHex[T], parseFactNumber[T], expectedFactNumber})
 }
 
 func formatHex[T integer](value T) string { return "0x" + strconv.FormatUint(uint64(value), 16) }

@@ -108,7 +108,7 @@ func (b *Binary) sectionFacts(f *facts, index int) {
 	if !s.HasData() && !number(f, "size", &s.Size, math.MaxUint64) {
 		if f.reading() {
 			f.fault("%s is a NOBITS section, and its row does not give its size, which ocloc does not keep; "+
-				"end the row with \"# size=BYTES\" (readelf -S on the original binary shows it)", part.Key)
+				"end the row with \"# size=BYTES\"; \"gocloc info -v\" on the original binary shows it", part.Key)
 		} else {
 			f.put("size", formatHex(s.Size))
 		}
@@ -197,9 +197,9 @@ func derivedFlags(s *elfobj.Section) uint64 {
 		return uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR)
 	}
 	switch s.Name {
-	case zebin.GlobalData, zebin.GlobalZeros:
+	case zebin.GlobalData, zebin.GlobalZeros, zebin.ConstZeros:
 		return uint64(elf.SHF_WRITE | elf.SHF_ALLOC)
-	case zebin.ConstData, zebin.ConstZeros:
+	case zebin.ConstData:
 		return uint64(elf.SHF_ALLOC)
 	}
 	return 0

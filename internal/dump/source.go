@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
@@ -25,6 +26,7 @@ type Source struct {
 	path    string
 	present map[string]bool
 	depth   int
+	faulty  atomic.Bool
 	*report
 
 	mutex   sync.Mutex
@@ -109,7 +111,11 @@ func (s *Source) Faultf(file string, line int, format string, args ...any) {
 func (s *Source) Report(m Mistake) {
 	m.File = s.Path(m.File)
 	s.add(&m)
+	s.faulty.Store(true)
 }
+
+// HasFaults reports whether this folder's own files have a mistake so far.
+func (s *Source) HasFaults() bool { return s.faulty.Load() }
 
 // Err returns the Mistakes so far, those of member folders included, or nil.
 func (s *Source) Err() error { return s.err() }

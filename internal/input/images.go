@@ -69,7 +69,7 @@ func Images(data []byte) iter.Seq2[Image, error] {
 func (f *File) images(yield func(Image, error) bool) {
 	switch f.Kind {
 	case Unknown:
-		yield(Image{}, fmt.Errorf("%w in this %s", ErrNoImage, describeUnknown(f.Data)))
+		yield(Image{}, fmt.Errorf("%w: %s", ErrNoImage, describeUnknown(f.Data)))
 	case Host:
 		w := walker{yield: yield, forget: f.forget, expansion: mapped.MaxStream + MaxExpansion*int64(f.storedSize)}
 		defer w.frames.close()
@@ -87,11 +87,11 @@ func (f *File) images(yield func(Image, error) bool) {
 func describeUnknown(data []byte) string {
 	switch {
 	case len(data) == 0:
-		return "empty file"
+		return "the file is empty"
 	case hasMagic(data, "!<thin>\n"):
-		return "thin archive, which holds only the names of its members"
+		return "it is a thin archive, which holds only the names of its members"
 	}
-	return Unknown.String()
+	return "it is no zebin, fat binary, program or library"
 }
 
 // walker is the state of one search through a host file.
