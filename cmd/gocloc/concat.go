@@ -24,19 +24,19 @@ func concatCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "concat",
 		Usage:     "merge zebins and fat binaries into one fat binary",
-		UsageText: "gocloc concat FILE... [-out FILE] [-generic-ir FILE|none] [-dedup-ir] [-replace]",
-		Description: `A device that could load an input can load the output, natively if it could before.
-A SPIR-V input becomes the fallback, generic_ir, from which other devices rebuild.
-The output may be one of the inputs.
+		UsageText: "gocloc concat FILE... [-out FILE] [flags]",
+		Description: `A device that could load an input can load the output, natively if it could
+before. A SPIR-V input becomes the fallback, generic_ir, from which other
+devices rebuild. The output may be one of the inputs.
 
 Example:
    gocloc concat tiny.pvc.bin tiny.bmg.bin -out tiny.ar`,
 		Flags: []cli.Flag{
 			fileFlag(),
 			&cli.StringFlag{Name: "out", Value: "concat.ar", Usage: "write the fat binary to `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "generic-ir", Usage: "take the fallback from `FILE`, SPIR-V or a zebin, or have none", TakesFile: true},
+			&cli.StringFlag{Name: "generic-ir", Usage: "take the fallback from `FILE`, or have \"none\"", TakesFile: true},
 			switchFlag("dedup-ir", "drop the members' copies of the fallback's SPIR-V"),
-			switchFlag("replace", "of two binaries for one device, or two fallbacks, keep the later"),
+			switchFlag("replace", "of two binaries for one device, keep the later"),
 		},
 		Before: cleanUpOnSignal,
 		Action: runConcat,

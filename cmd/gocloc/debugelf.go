@@ -14,20 +14,20 @@ import (
 func debugELFCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "debug-elf",
-		Usage:     "write the absolute ELF file that the driver hands to a debugger",
+		Usage:     "write the absolute ELF that a debugger gets",
 		UsageText: "gocloc debug-elf FILE -out FILE [-segment SECTION=ADDRESS[:SIZE]]...",
 		Description: `SECTION is .text.KERNEL, .data.const, .data.global or .data.const.string.
 Those that are not given are laid out in order from 0x10000.
 
 Example:
-   gocloc debug-elf kernel.bin -out kernel.elf -segment .text.add=0x8000fffe0000
-   gocloc show kernel.elf -source -address 0x8000fffe0250`,
+   gocloc debug-elf k.bin -out k.elf -segment .text.add=0x8000fffe0000
+   gocloc show k.elf -source -address 0x8000fffe0250`,
 		Flags: []cli.Flag{
 			fileFlag(),
 			&cli.StringFlag{Name: "out", Usage: "write the result to `FILE`", TakesFile: true},
 			&cli.StringSliceFlag{Name: "segment", Usage: "place a section, as `SECTION=ADDRESS[:SIZE]`", KeepSpace: true},
 			deviceFlag("of several zebins, take the one for `DEVICE`"),
-			kernelFlag("of several zebins, take the one with a kernel that matches `REGEXP`"),
+			kernelFlag("take the zebin with a kernel matching `RE`"),
 		},
 		Before: cleanUpOnSignal,
 		Action: runDebugELF,

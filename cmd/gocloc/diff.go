@@ -10,7 +10,7 @@ func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "diff",
 		Usage:     "compare the kernels, resources and code of two binaries",
-		UsageText: "gocloc diff A B [-device DEVICE] [-kernel REGEXP] [-raw]",
+		UsageText: "gocloc diff A B [-device DEVICE] [-kernel RE] [-raw]",
 		Description: `It exits 0, and prints nothing, if kernels and data are the same; 1 if not.
 
 Example:

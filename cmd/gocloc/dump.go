@@ -16,9 +16,9 @@ import (
 func dumpCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name:      "disasm",
-		Usage:     "split a binary into a folder of assembly, tables and raw sections",
-		UsageText: "gocloc disasm -file FILE [-dump DIR] [-device DEVICE] [-skip-asm-translation] [-plain]",
-		Description: "FILE is a zebin, a fat binary, an OpenCL ELF file or a host file, plain or compressed.\n" +
+		Usage:     "split a binary into a folder of assembly and tables",
+		UsageText: "gocloc disasm [-file] FILE [-dump DIR] [flags]",
+		Description: "FILE is a zebin, a fat binary, an OpenCL ELF file or a host file.\n" +
 			"An earlier dump in DIR is replaced; other files there stay.\n\n" +
 			"Example:\n   gocloc disasm -file kernel.bin -dump kernel",
 		Flags: []cli.Flag{
@@ -31,15 +31,15 @@ func dumpCommands() []*cli.Command {
 	}, {
 		Name:      "asm",
 		Usage:     "build a binary from such a folder, following any edits",
-		UsageText: "gocloc asm (-file NAME | -out PATH) [[-dump] DIR] [-device DEVICE] [-strip-ir]",
-		Description: "DIR was written by gocloc or ocloc. If it has mistakes, all are listed and nothing is written.\n\n" +
+		UsageText: "gocloc asm (-file NAME | -out PATH) [[-dump] DIR] [flags]",
+		Description: "DIR was written by gocloc or ocloc.\nIf it has mistakes, all are listed and nothing is written.\n\n" +
 			"Example:\n   gocloc asm -dump kernel -out patched.bin",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "file", Usage: "write DIR/`NAME`, as ocloc does, or an absolute path", TakesFile: true, KeepSpace: true},
 			&cli.StringFlag{Name: "out", Usage: "write `PATH`, relative to the working folder", TakesFile: true},
 			dumpFlag("read the dump in `DIR`"), isaFlag(),
 			switchFlag("strip-ir", "drop the SPIR-V that the driver could recompile over an edit"),
-			switchFlag("ignore-unknown", "let an edited .ze_info have keys that the driver does not know"),
+			switchFlag("ignore-unknown", "allow unknown keys in an edited .ze_info"),
 			&cli.BoolFlag{Name: "skip-asm-translation", Hidden: true}, // ocloc takes it and does nothing
 		},
 		Before: cleanUpOnSignal,
@@ -52,7 +52,7 @@ func dumpFlag(usage string) cli.Flag {
 }
 
 func isaFlag() cli.Flag {
-	return deviceFlag("use the instruction set of `DEVICE`, whatever the notes say")
+	return deviceFlag("use `DEVICE`'s instruction set, not the notes'")
 }
 
 // dumpOptions reads the flags that disasm and asm share. The device is nil without -device.

@@ -14,7 +14,7 @@ import (
 func extractCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "extract",
-		Usage:     "write out the images of a program or library, or a fat binary's members",
+		Usage:     "write out the images of a library or fat binary",
 		UsageText: "gocloc extract FILE -out DIR [-device DEVICE]",
 		Description: `Each file is decompressed and otherwise unchanged, and named for its place,
 device and format. The names are printed, unless -q is given.

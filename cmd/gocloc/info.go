@@ -12,15 +12,15 @@ import (
 func infoCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "info",
-		Usage:     "list devices, fallback and kernels, with registers, spills and sizes",
-		UsageText: "gocloc info FILE... [-device DEVICE] [-kernel REGEXP] [-max-spill N] [-json]",
+		Usage:     "list devices and kernels, with registers and spills",
+		UsageText: "gocloc info FILE... [-device DEVICE] [-kernel RE] [-max-spill N] [-json]",
 		Description: `FILE is a zebin, a fat binary, or a program or library that holds some.
 Sizes are in bytes. -v adds arguments, globals, notes, sections and options.
 
 Example:
    gocloc info libkernels.so -device bmg -max-spill 0`,
 		Flags: selectionFlags(
-			&cli.IntFlag{Name: "max-spill", Usage: "exit 1 if a kernel spills more than `N` bytes", Base: 10, DefaultText: "no limit"},
+			&cli.IntFlag{Name: "max-spill", Usage: "exit 1 if a kernel spills over `N` bytes", Base: 10, DefaultText: "no limit"},
 			switchFlag("json", "print everything as JSON"),
 		),
 		Action: runInfo,

@@ -22,7 +22,7 @@ func selectionFlags(more ...cli.Flag) []cli.Flag {
 	return append([]cli.Flag{
 		fileFlag(),
 		deviceFlag("take only the zebins that the driver picks for `DEVICE`"),
-		kernelFlag("take only kernels whose name, as stored or demangled, matches `REGEXP`"),
+		kernelFlag("take kernels whose stored or demangled name matches `RE`"),
 	}, more...)
 }
 

@@ -18,8 +18,8 @@ func pruneCommand() *cli.Command {
 		Name:      "prune",
 		Usage:     "keep only what some devices need of a fat binary",
 		UsageText: "gocloc prune FILE -device DEVICE -out FILE",
-		Description: `The members that the driver picks for the devices stay, and so does the fallback, generic_ir.
-The output may be the input.
+		Description: `The members that the driver picks for the devices stay, and so does the
+fallback, generic_ir. The output may be the input.
 
 Example:
    gocloc prune tiny.fat.ar -device xe2,pvc -out small.ar`,

@@ -14,8 +14,8 @@ import (
 func showCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "show",
-		Usage:     "print kernels as assembly, with addresses, symbols and source lines",
-		UsageText: "gocloc show FILE [-device DEVICE] [-kernel REGEXP] [-source] [-address ADDRESS]",
+		Usage:     "print kernels with addresses, symbols and source lines",
+		UsageText: "gocloc show FILE [-device DEVICE] [-kernel RE] [-source] [-address ADDRESS]",
 		Description: `Addresses are offsets in each kernel, and absolute in a file from debug-elf.
 Source files are looked for where the compiler saw them, then beside FILE.
 

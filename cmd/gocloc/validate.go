@@ -19,10 +19,11 @@ import (
 func validateCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name:      "validate",
-		Usage:     "check binaries, and tell whether the driver loads them on a device",
-		UsageText: "gocloc validate FILE... [-device DEVICE] [-api level-zero|opencl] [-require-native] [-ignore-unknown] [-json]",
-		Description: `Reports every defect of a zebin, of each member of a fat binary, or of each image in a host file.
-With -device, also says what Intel's driver does there: native, jit or reject.
+		Usage:     "find defects, and tell whether the driver loads a file",
+		UsageText: "gocloc validate FILE... [-device DEVICE] [flags]",
+		Description: `Reports every defect of a zebin, of each member of a fat binary, or of each
+image in a host file. With -device, also says what Intel's driver does there:
+native, jit or reject.
 
 Examples:
   gocloc validate -file kernel.bin
@@ -30,9 +31,9 @@ Examples:
 		Flags: []cli.Flag{
 			fileFlag(),
 			deviceFlag("ask about `DEVICE`: a name, IP version, PCI id, list or range"),
-			&cli.StringFlag{Name: "api", Value: "level-zero", Usage: "ask the driver's `API`: level-zero or opencl"},
+			&cli.StringFlag{Name: "api", Value: "level-zero", Usage: "ask `API`: level-zero or opencl"},
 			switchFlag("require-native", "fail a device that has to rebuild from generic_ir"),
-			switchFlag("ignore-unknown", "only warn of unknown .ze_info keys, as IgnoreZebinUnknownAttributes=1 does"),
+			switchFlag("ignore-unknown", "only warn of unknown .ze_info keys"),
 			switchFlag("json", "print an array with an element for each image and device"),
 		},
 		Action: runValidate,
