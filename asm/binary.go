@@ -49,6 +49,9 @@ func (j *job) buildELF(source *dump.Source, inArchive bool) (built, error) {
 	if err != nil {
 		return built{}, err
 	}
+	for i := range kernels {
+		b.ELF.Sections[kernels[i].section].Data = kernels[i].program.Code
+	}
 	b.follow(kernels)
 	b.checkRelocationBounds()
 	if source.HasFaults() {

@@ -34,10 +34,9 @@ type kernel struct {
 	found [hazardCount]string
 }
 
-// build sets the section's content, and works out the moves.
+// build makes the code, and works out the moves. It changes nothing that other kernels read.
 func (k *kernel) build() {
-	section := &k.ELF.Sections[k.section]
-	k.program.Code = section.Data
+	k.program.Code = k.ELF.Sections[k.section].Data
 	if !k.source.Has(k.part.File()) || k.part.Form == dump.Assembly && !k.assemble() {
 		return // the mistake is reported, and checks against no code would only add noise
 	}
@@ -62,12 +61,11 @@ func (k *kernel) build() {
 	if k.part.Form == dump.Assembly && (k.changed || !original.Known) {
 		k.restoreTail()
 	}
-	section.Data = k.program.Code
 	k.resolveReferences()
 	if k.changed {
 		k.findHazards()
 	}
-	k.program, k.anchors = isa.Program{}, nil
+	k.program, k.anchors = isa.Program{Code: k.program.Code}, nil
 }
 
 func (k *kernel) assemble() (ok bool) {
