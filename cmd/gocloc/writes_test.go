@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -160,18 +161,21 @@ func (w workspace) startDump(dir, watched string) (cmd *exec.Cmd, stderr *bytes.
 }
 
 func TestSignalsLeaveNoPartialDump(t *testing.T) {
+	// A test run in the background ignores SIGINT, and so would its children, unless it catches it.
+	_, stop := signal.NotifyContext(t.Context(), os.Interrupt)
+	defer stop()
 	w := newWorkspace(t)
 	w.mustRun(withEarlierOutputs)
 	w.save("many.bin", specimen.ManySections(t, 60_000))
 	before := w.snapshot()
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		for dir, watched := range map[string]string{"old": "old/.gocloc-partial", "new": "new"} {
 			cmd, _ := w.startDump(dir, watched)
-			if err := errors.Join(cmd.Process.Signal(signal), cmd.Wait()); cmd.ProcessState.Success() {
-				t.Fatalf("the dump outran %v (%v)", signal, err)
+			if err := errors.Join(cmd.Process.Signal(sent), cmd.Wait()); cmd.ProcessState.Success() {
+				t.Fatalf("the dump outran %v (%v)", sent, err)
 			}
-			if signal != syscall.SIGKILL && !maps.Equal(w.snapshot(), before) {
-				t.Fatalf("%v left something behind in %s", signal, dir)
+			if sent != syscall.SIGKILL && !maps.Equal(w.snapshot(), before) {
+				t.Fatalf("%v left something behind in %s", sent, dir)
 			}
 		}
 	}
