@@ -1,8 +1,11 @@
 package asm
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"sort"
+	"strconv"
 
 	"github.com/gocloc/gocloc/internal/dump"
 )
@@ -74,4 +77,29 @@ func (a anchors) estimate(offset int) int {
 		}
 	}
 	return offset
+}
+
+// drift is what labels tell of an edit: somewhere after the offset from, code has moved by so many bytes.
+type drift struct{ from, by int }
+
+// labelDrift finds the first label that IGA named after its offset, such as L128, and that is now
+// elsewhere. In text with no anchors, that is the only sign of an edit.
+func (k *kernel) labelDrift(text []byte) (d drift) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		name, isLabel := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("L"))
+		if !isLabel {
+			continue
+		}
+		name, _, isLabel = bytes.Cut(name, []byte(":"))
+		if named, err := strconv.Atoi(string(name)); isLabel && err == nil {
+			at := sort.Search(len(k.program.Code), func(offset int) bool { return k.program.Line(offset) >= number })
+			if at != named {
+				return drift{d.from, at - named}
+			}
+			d.from = at
+		}
+	}
+	return drift{}
 }

@@ -1,8 +1,12 @@
 package asm
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
+
+	"github.com/gocloc/gocloc/internal/dump"
+	"github.com/gocloc/gocloc/isa"
 )
 
 // hazard is something that cannot follow an edit of code.
@@ -85,4 +89,43 @@ func (b *built) warnings() []string {
 		}
 	}
 	return warnings
+}
+
+// findHazards looks through code that has changed.
+func (k *kernel) findHazards() {
+	var counts [hazardCount]int
+	note := func(h hazard, holds bool, in isa.Instruction) {
+		if !holds {
+			return
+		}
+		if counts[h]++; counts[h] == 1 {
+			k.found[h] = k.placeOf(in.Offset)
+		}
+	}
+	if len(k.anchors) == 0 && len(k.references().Into[k.section]) > 0 && (k.moved || k.part.Form == dump.Assembly) {
+		k.found[unanchored] = k.part.File()
+	}
+	if k.platform == 0 {
+		return
+	}
+	avoidsCrossing := k.platform == isa.Xe2 || k.platform == isa.Xe3p
+	used := len(bytes.TrimRight(k.program.Code, "\x00"))
+	for in := range k.platform.Instructions(k.program.Code) {
+		if in.Offset >= used {
+			break
+		}
+		if k.found[dependencyDistance] == "" && in.Distance() > 0 {
+			k.found[dependencyDistance] = k.part.File()
+		}
+		if k.moved {
+			note(readsIP, in.ReadsIP(), in)
+			note(rawBranch, in.IsBranch() && in.IsRaw(), in)
+			note(lineCrossing, avoidsCrossing && in.Offset%cacheLine+len(in.Bits) > cacheLine, in)
+		}
+	}
+	for h, count := range counts {
+		if count > 1 {
+			k.found[h] += fmt.Sprintf(" (the first of %d)", count)
+		}
+	}
 }

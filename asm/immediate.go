@@ -56,3 +56,32 @@ func (k *kernel) fitsUnclaimed(offset, within, size int) bool {
 	claims := func(ref dump.Reference) bool { return ref.Role == dump.Relocated && ref.Offset == offset+within }
 	return hasImmediate(in, within, size) && isPlaceholder(in.Bits[within:][:size]) && !slices.ContainsFunc(k.references().Into[k.section], claims)
 }
+
+// checkAnchorsHaveRows finds an instruction that claims a relocation which no table has. Its
+// placeholder would go out as an address.
+func (k *kernel) checkAnchorsHaveRows() {
+	hasRow := map[int]bool{}
+	for _, ref := range k.references().Into[k.section] {
+		hasRow[ref.Offset] = hasRow[ref.Offset] || ref.Role == dump.Relocated
+	}
+	for _, p := range k.anchors {
+		if p.trailing && !hasRow[p.Offset] {
+			k.faultAt(p.line, "no relocation of this kernel has the offset %d; add its row to .rel%s, or delete the anchor if the instruction needs none", p.Offset, k.part.Key)
+		}
+	}
+}
+
+// checkFillersAreRelocated finds a relocated instruction that was copied or retyped without its anchor.
+func (k *kernel) checkFillersAreRelocated() {
+	const within = 12
+	anchored := map[int]bool{}
+	for _, p := range k.anchors {
+		anchored[p.at] = anchored[p.at] || p.trailing
+	}
+	for in := range k.platform.Instructions(k.program.Code) {
+		if len(in.Bits) == 16 && binary.LittleEndian.Uint32(in.Bits[within:]) == filler && !anchored[in.Offset] && in.HasImmediateAt(within, 32) {
+			k.faultAt(k.program.Line(in.Offset), "0x%X stands in for an address, and no relocation fills it; "+
+				"end the line with the relocation's \"// @\" anchor, or write another value", filler)
+		}
+	}
+}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
-	"strconv"
 
 	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/internal/dump"
@@ -107,31 +105,6 @@ func (k *kernel) placeOf(offset int) string {
 	return fmt.Sprintf("%s, offset %d", k.part.File(), offset)
 }
 
-// drift is what labels tell of an edit: somewhere after the offset from, code has moved by so many bytes.
-type drift struct{ from, by int }
-
-// labelDrift finds the first label that IGA named after its offset, such as L128, and that is now
-// elsewhere. In text with no anchors, that is the only sign of an edit.
-func (k *kernel) labelDrift(text []byte) (d drift) {
-	number := 0
-	for line := range bytes.Lines(text) {
-		number++
-		name, isLabel := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("L"))
-		if !isLabel {
-			continue
-		}
-		name, _, isLabel = bytes.Cut(name, []byte(":"))
-		if named, err := strconv.Atoi(string(name)); isLabel && err == nil {
-			at := sort.Search(len(k.program.Code), func(offset int) bool { return k.program.Line(offset) >= number })
-			if at != named {
-				return drift{d.from, at - named}
-			}
-			d.from = at
-		}
-	}
-	return drift{}
-}
-
 // mayMove reports a kernel whose instructions must keep their offsets.
 func (k *kernel) mayMove() bool {
 	isFixed := func(ref dump.Reference) bool { return ref.Offset > 0 }
@@ -176,42 +149,4 @@ func (k *kernel) restoreTail() {
 	}
 	size = elfobj.AlignUp(size, cacheLine)
 	k.program.Code = slices.Concat(code[:end], make([]byte, size-end))
-}
-
-func (k *kernel) findHazards() {
-	var counts [hazardCount]int
-	note := func(h hazard, holds bool, in isa.Instruction) {
-		if !holds {
-			return
-		}
-		if counts[h]++; counts[h] == 1 {
-			k.found[h] = k.placeOf(in.Offset)
-		}
-	}
-	if len(k.anchors) == 0 && len(k.references().Into[k.section]) > 0 && (k.moved || k.part.Form == dump.Assembly) {
-		k.found[unanchored] = k.part.File()
-	}
-	if k.platform == 0 {
-		return
-	}
-	avoidsCrossing := k.platform == isa.Xe2 || k.platform == isa.Xe3p
-	used := len(bytes.TrimRight(k.program.Code, "\x00"))
-	for in := range k.platform.Instructions(k.program.Code) {
-		if in.Offset >= used {
-			break
-		}
-		if k.found[dependencyDistance] == "" && in.Distance() > 0 {
-			k.found[dependencyDistance] = k.part.File()
-		}
-		if k.moved {
-			note(readsIP, in.ReadsIP(), in)
-			note(rawBranch, in.IsBranch() && in.IsRaw(), in)
-			note(lineCrossing, avoidsCrossing && in.Offset%cacheLine+len(in.Bits) > cacheLine, in)
-		}
-	}
-	for h, count := range counts {
-		if count > 1 {
-			k.found[h] += fmt.Sprintf(" (the first of %d)", count)
-		}
-	}
 }

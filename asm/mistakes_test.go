@@ -59,6 +59,7 @@ func TestMistakes(t *testing.T) {
 		"lost immediate":      {[]change{{countCode, `0x6E10CA2E:ud`, "r3.0<0;1,0>:ud"}}, `.text.count.asm:\d+: .* needs a 32-bit immediate`},
 		"narrowed immediate":  {[]change{{countCode, `0x6E10CA2E:ud`, "0x1:uw"}}, `.text.count.asm:\d+: .* needs a 32-bit immediate`},
 		"anchor with no row":  {[]change{{countCode, `^(.*// )@524 .*\n`, "$0$1@9000\n"}}, `.text.count.asm:\d+: no relocation of this kernel has the offset 9000`},
+		"copy with no anchor": {[]change{{countCode, `^(.*)// @524 .*\n`, "$0$1\n"}}, `.text.count.asm:\d+: 0x6E10CA2E stands in for an address`},
 		"pasted anchor":       {[]change{{countCode, `^(.*// @524 .*)weights\n`, "$0${1}other\n"}}, `.text.count.asm:\d+: the anchor @524 is for other here, and for weights`},
 		"size from readelf":   {[]change{{"sections.txt", `size=4000`, "size=000190"}}, `sections.txt:9: size=000190: .*need 0x`},
 		"lost anchor":         {[]change{insertNop, {countCode, `^// @1440 .*\n`, ""}}, `.symtab:4: the symbol "depth" at 1440 has no anchor`},

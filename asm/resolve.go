@@ -43,22 +43,9 @@ func (k *kernel) resolveReferences() {
 		}
 	}
 	k.checkLandings(unchecked)
-	if k.changed && k.tablesAreWhole {
+	if k.changed && k.tablesAreWhole && len(k.anchors) > 0 && k.part.Original.Known && !k.Frozen {
 		k.checkAnchorsHaveRows()
-	}
-}
-
-// checkAnchorsHaveRows finds an instruction that claims a relocation which no table has. Its
-// placeholder would go out as an address.
-func (k *kernel) checkAnchorsHaveRows() {
-	hasRow := map[int]bool{}
-	for _, ref := range k.references().Into[k.section] {
-		hasRow[ref.Offset] = hasRow[ref.Offset] || ref.Role == dump.Relocated
-	}
-	for _, p := range k.anchors {
-		if p.trailing && !hasRow[p.Offset] {
-			k.faultAt(p.line, "no relocation of this kernel has the offset %d; add its row to .rel%s, or delete the anchor if the instruction needs none", p.Offset, k.part.Key)
-		}
+		k.checkFillersAreRelocated()
 	}
 }
 
