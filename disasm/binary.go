@@ -10,6 +10,7 @@ import (
 
 	"github.com/gocloc/gocloc/elfdec"
 	"github.com/gocloc/gocloc/elfobj"
+	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/dump"
 	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/internal/output"
@@ -30,8 +31,7 @@ func (j *job) openELF(data []byte, kind input.Kind, inArchive bool) (writer, err
 }
 
 func holdsPatchTokens(file *elfobj.File) bool {
-	const deviceBinary = 0xff000005
-	s := file.SectionOfType(deviceBinary)
+	s := file.SectionOfType(fatbin.SectionDeviceBinary)
 	return s != nil && input.KindOf(s.Data) == input.PatchToken
 }
 

@@ -20,10 +20,14 @@ const (
 	typeObjects    elf.Type = 0xff02
 	typeExecutable elf.Type = 0xff04
 
-	sectionLLVM         elf.SectionType = 0xff000003
-	sectionDeviceBinary elf.SectionType = 0xff000005
-	sectionOptions      elf.SectionType = 0xff000006
-	sectionDeviceDebug  elf.SectionType = 0xff000008
+	sectionOptions     elf.SectionType = 0xff000006
+	sectionDeviceDebug elf.SectionType = 0xff000008
+)
+
+// The sections of OpenCL's container that hold a program other than SPIR-V.
+const (
+	SectionLLVM         elf.SectionType = 0xff000003
+	SectionDeviceBinary elf.SectionType = 0xff000005
 )
 
 // IR is what the driver needs to rebuild a program.
@@ -125,11 +129,11 @@ func ZebinIR(f *zebin.File) IR {
 func wrappedIR(f *elfobj.File) (ir IR, err error) {
 	for i := range f.Sections {
 		switch s := &f.Sections[i]; s.Type {
-		case zebin.SectionSPIRV, sectionLLVM:
+		case zebin.SectionSPIRV, SectionLLVM:
 			ir.Module = s.Data
 		case sectionOptions:
 			ir.Options = s.Data
-		case sectionDeviceBinary, sectionDeviceDebug, elf.SHT_STRTAB, elf.SHT_NULL:
+		case SectionDeviceBinary, sectionDeviceDebug, elf.SHT_STRTAB, elf.SHT_NULL:
 		default:
 			return IR{}, fmt.Errorf("the driver refuses section %.80q, of type %#x, in an OpenCL ELF file", s.Name, uint32(s.Type))
 		}

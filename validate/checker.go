@@ -65,7 +65,6 @@ func (c *checker) checkArchive(data []byte) []Report {
 }
 
 func (c *checker) checkOpenCL(data []byte) []Report {
-	const sectionDeviceBinary = 0xff000005
 	content := fatbin.Inspect(data)
 	switch {
 	case content.Err != nil:
@@ -75,7 +74,7 @@ func (c *checker) checkOpenCL(data []byte) []Report {
 	}
 	s := irSource(content.IR, "the IR of this OpenCL ELF file")
 	if f, err := elfdec.Decode(data); err == nil {
-		if binary := f.SectionOfType(sectionDeviceBinary); binary != nil {
+		if binary := f.SectionOfType(fatbin.SectionDeviceBinary); binary != nil {
 			s.notes.warn(inSection(binary.Name), "the driver ignores this %v, and takes only the IR", input.KindOf(binary.Data))
 		}
 	}

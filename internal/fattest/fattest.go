@@ -61,7 +61,7 @@ func Payload(tb testing.TB, word string) []byte {
 		return data
 	case "executable":
 		f := elfobj.New(elf.ELFCLASS64, 0xff04, elf.EM_NONE)
-		f.Add(elfobj.Section{Name: "Intel(R) OpenCL Device Binary", Type: 0xff000005, Data: []byte("CTNI")})
+		f.Add(elfobj.Section{Name: "Intel(R) OpenCL Device Binary", Type: fatbin.SectionDeviceBinary, Data: []byte("CTNI")})
 		data, err := elfenc.Encode(f)
 		check(tb, err)
 		return data

@@ -128,12 +128,6 @@ func (im *image) addMembers(member string, data []byte, offset, depth int) {
 	}
 }
 
-// The sections of an OpenCL ELF file that hold a program.
-const (
-	sectionLLVM         elf.SectionType = 0xff000003
-	sectionDeviceBinary elf.SectionType = 0xff000005
-)
-
 func (im *image) addModules(member string, data []byte, offset int) {
 	f, err := elfdec.Decode(data)
 	if err != nil {
@@ -142,7 +136,7 @@ func (im *image) addModules(member string, data []byte, offset int) {
 		return
 	}
 	count := len(im.parts)
-	for _, sectionType := range [...]elf.SectionType{sectionDeviceBinary, zebin.SectionSPIRV, sectionLLVM} {
+	for _, sectionType := range [...]elf.SectionType{fatbin.SectionDeviceBinary, zebin.SectionSPIRV, fatbin.SectionLLVM} {
 		if s := f.SectionOfType(sectionType); s != nil && len(s.Data) > 0 {
 			im.addPart(member, input.KindOf(s.Data), s.Data, offset, data)
 		}
