@@ -13,11 +13,13 @@ import (
 	"github.com/gocloc/gocloc/asm"
 	"github.com/gocloc/gocloc/device"
 	"github.com/gocloc/gocloc/disasm"
+	"github.com/gocloc/gocloc/elfenc"
 	"github.com/gocloc/gocloc/elfobj"
 	"github.com/gocloc/gocloc/fatbin"
 	"github.com/gocloc/gocloc/internal/input"
 	"github.com/gocloc/gocloc/internal/peer"
 	"github.com/gocloc/gocloc/internal/specimen"
+	"github.com/gocloc/gocloc/zebin"
 )
 
 func fixtures(tb testing.TB) []string {
@@ -107,6 +109,16 @@ func specimens(tb testing.TB) map[string][]byte {
 		"raw table and bits": specimen.Edit(tb, "globals.bmg.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
 			f.SectionOfType(elf.SHT_REL).Data = []byte("short")
 			f.Sections[1].Data = append(peer.Fixture(tb, "tiny.spv")[:512], f.Sections[1].Data[512:]...)
+		}),
+		"relocated symbol table": specimen.Edit(tb, "tiny.pvc.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
+			table := f.SectionOfType(elf.SHT_REL)
+			table.Info, table.Data = table.Link, make([]byte, table.EntrySize)
+		}),
+		"two relocation types at one offset": specimen.Edit(tb, "tiny.pvc.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
+			twins := []elfobj.Relocation{{Offset: 76, Type: uint32(zebin.RelocAddressLow), Symbol: 1}, {Offset: 76, Symbol: 1}}
+			if err := elfenc.SetRelocations(f.Class, f.SectionOfType(elf.SHT_REL), twins); err != nil {
+				tb.Fatal(err)
+			}
 		}),
 		"own string table": specimen.Edit(tb, "calls.pvc.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
 			index := f.Add(elfobj.Section{Name: ".symbol_names", Type: elf.SHT_STRTAB})

@@ -113,13 +113,22 @@ func (b *Binary) Comments(refs *References, section int, startOf func(offset int
 			comments = append(comments, Comment{Offset: start, Text: "@align " + string(appendNumber(nil, EntryAlignment))})
 		}
 		anchor := Anchor{Offset: ref.Offset, IsEnd: ref.Role == SymbolEnd, Within: ref.Offset - start}
-		if anchor.Within == b.UsualWithin(ref) {
+		if anchor.Within == b.UsualWithin(ref) && !sharesOffset(into, i) {
 			anchor.Within = Usual
 		}
 		text = b.appendRemarks(append(anchor.append(text[:0]), ' '), refs, ref)
 		comments = append(comments, Comment{start, ref.Role == Relocated, string(text)})
 	}
 	return joinTrailing(comments)
+}
+
+// sharesOffset reports whether sorted[i] is one of several relocations at an offset. Each follows the
+// anchors of all, so none of those may leave its place to the relocation's type.
+func sharesOffset(sorted []Reference, i int) bool {
+	isTwin := func(j int) bool {
+		return j >= 0 && j < len(sorted) && sorted[j].Role == Relocated && sorted[j].Offset == sorted[i].Offset
+	}
+	return sorted[i].Role == Relocated && (isTwin(i-1) || isTwin(i+1))
 }
 
 func (b *Binary) isSectionSymbol(ref Reference) bool {

@@ -96,6 +96,9 @@ func (b *Binary) planRelocations(index int) error {
 	if b.isTooLong(&b.ELF.Sections[index]) {
 		return errTooLong
 	}
+	if target := b.TargetOf(index); target != 0 && isTable(&b.ELF.Sections[target]) { // whose text has rows, not offsets
+		return errors.New("it applies to a table of symbols or relocations")
+	}
 	relocations, err := elfdec.Relocations(b.ELF.Class, &b.ELF.Sections[index])
 	if err != nil {
 		return err
