@@ -120,6 +120,9 @@ func specimens(tb testing.TB) map[string][]byte {
 				tb.Fatal(err)
 			}
 		}),
+		"name inside another": specimen.Edit(tb, "tiny.pvc.bin", func(f *elfobj.File, symbols *[]elfobj.Symbol) {
+			(*symbols)[2].NameOffset = f.Section(".text.scale").NameOffset + uint32(len(zebin.TextPrefix))
+		}),
 		"own string table": specimen.Edit(tb, "calls.pvc.bin", func(f *elfobj.File, _ *[]elfobj.Symbol) {
 			index := f.Add(elfobj.Section{Name: ".symbol_names", Type: elf.SHT_STRTAB})
 			f.SectionOfType(elf.SHT_SYMTAB).Link = uint32(index)

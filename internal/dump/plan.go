@@ -146,13 +146,24 @@ func (b *Binary) planNames() error {
 	b.namesListed = b.ELF.NamesIndex != len(b.Parts)-1 || names.Type != elf.SHT_STRTAB
 	if !b.namesListed {
 		derived, err := b.deriveNames(nil)
-		if err != nil || bytes.Equal(derived, names.Data) {
+		if err != nil || bytes.Equal(derived, names.Data) && b.namesAreWhereDerived() {
 			return err
 		}
 	}
 	b.namesKept = true
 	_, err := b.deriveNames(names.Data)
 	return err
+}
+
+// namesAreWhereDerived reports whether no row needs name-at. The encoder adds no name that is found
+// there, so with that fact it could build another table.
+func (b *Binary) namesAreWhereDerived() bool {
+	for i := 1; i < len(b.Parts); i++ {
+		if b.ELF.Sections[i].NameOffset != b.Parts[i].nameOffset {
+			return false
+		}
+	}
+	return slices.EqualFunc(b.Symbols, b.symbolNameOffsets, func(s elfobj.Symbol, offset uint32) bool { return s.NameOffset == offset })
 }
 
 // deriveNames records where the encoder puts each name, unaided, in a table that starts as seed.
