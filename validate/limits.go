@@ -148,6 +148,9 @@ func (im *image) onDevice(d device.Device) *defects {
 		if !l.rayTracing && tracesRays(k) {
 			found.add(Error, levelZero, at, "the kernel traces rays, which %v cannot", d)
 		}
+		if !l.images && len(k.InlineSamplers) > 0 {
+			found.add(Error, levelZero, atLine(int(k.InlineSamplers[0].Line), k.Name), "the kernel has an inline sampler, and %v has no samplers; Level Zero crashes on that", d)
+		}
 		if noSurfaceStates && k.StatefulBuffers {
 			found.refuse(atLine(k.Line, k.Name), "the kernel has stateful or bindless buffers, and %v takes only stateless ones", d)
 		}

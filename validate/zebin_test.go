@@ -108,6 +108,8 @@ func TestHeadersAndSections(t *testing.T) {
 		onPVC("other misc", tiny().add(".misc.other", zebin.SectionMisc, word), "native", valid, "ignores a misc"),
 		onPVC("ids without values", tiny().add(zebin.SpecConstantIDs, zebin.SectionMisc, word), "native", valid, "1 ids and 0 values"),
 		onPVC("part of an id", tiny().add(zebin.SpecConstantIDs, zebin.SectionMisc, word[:3]), "native", valid, "4-byte ids"),
+		onPVC("part of a value", tiny().add(zebin.SpecConstantValues, zebin.SectionMisc, word), "native", valid, "8-byte values"),
+		onPVC("oddly aligned zeros", globals().section(".bss.global", func(s *elfobj.Section) { s.Align = 3 }), "native", invalid, "no power of two"),
 		onPVC("junk for SPIR-V", tiny().content(".spv", word), "native", valid, "does not hold SPIR-V"),
 		onPVC("huge zeros", globals().section(".bss.global", func(s *elfobj.Section) { s.Size = 1 << 40 }), "reject", invalid, "cannot allocate"),
 		onPVC("zeros of no size", globals().section(".bss.global", func(s *elfobj.Section) { s.Size = 0 }), "native", invalid, "hits (4000 bytes"),
@@ -123,6 +125,7 @@ func TestHeadersAndSections(t *testing.T) {
 		onPVC("three bytes of code", tiny().content(".text.scale", word[:3]).drop(".rel.text.scale"), "native", invalid, "no whole number of instructions"),
 		onPVC("offset past the code", tiny().env("offset_to_skip_set_ffid_gp: 65536"), "native", invalid, "outside the kernel's"),
 		onPVC("prologue past the code", tiny().env("offset_to_skip_per_thread_data_load: 65536"), "native", invalid, "outside the kernel's"),
+		onPVC("offset inside an instruction", tiny().env("offset_to_skip_set_ffid_gp: 4"), "native", invalid, "no instruction can start"),
 		onPVC("functions in .text", tiny().add(".text", elf.SHT_PROGBITS, make([]byte, 16)), "native", valid, ""),
 		onPVC("empty .text twice", tiny().add(".text", elf.SHT_PROGBITS, nil).add(".text", elf.SHT_PROGBITS, nil), "native", valid, ""),
 		onPVC("invalid kernel", tiny().info("    execution_env", "      invalid_kernel: uses-fp64-math\n    execution_env"), "native", valid, "uses-fp64-math"),
@@ -219,6 +222,13 @@ func TestLinking(t *testing.T) {
 	wildName := func(d draft, symbol int) draft {
 		return d.content(".symtab", patched(d.Section(".symtab").Data, 24*symbol+3, 0x7f))
 	}
+	callsFromFunction := func(functions string) draft {
+		return globals().symbol(zebin.PlaceholderKernel, func(s *elfobj.Symbol) { s.Name, s.Binding = "caller", elf.STB_GLOBAL }).
+			relocation(".rel.text."+zebin.PlaceholderKernel, func(r *elfobj.Relocation) { r.Symbol = depth }).top("functions:\n" + functions)
+	}
+	onlyDataCalls := relocation(data, func(r *elfobj.Relocation) { r.Symbol = depth }).
+		drop(code).drop(".rel.text.report").drop(".rel.text." + zebin.PlaceholderKernel)
+	pastDWARF := open(t, "debug.pvc.bin").relocation(".rela.debug_line", func(r *elfobj.Relocation) { r.Offset = 1 << 20 })
 	hostAccess := func(name string) draft {
 		return globals().top("global_host_access_table:\n  - device_name: " + name + "\n    host_name: host\n")
 	}
@@ -238,6 +248,10 @@ func TestLinking(t *testing.T) {
 		onPVC("function of no kernel", globals().add(".text.other", elf.SHT_PROGBITS, make([]byte, 16)).symbol("depth", func(s *elfobj.Symbol) {
 			s.Binding, s.Section = elf.STB_GLOBAL, elf.SectionIndex(len(globals().Sections))
 		}), "reject", invalid, "code of no kernel"),
+		onPVC("local object in code", callsDepth().symbol("depth", func(s *elfobj.Symbol) { s.Type = elf.STT_OBJECT }), "reject", invalid, "local object in code"),
+		onPVC("one name twice", symbol("cursor", func(s *elfobj.Symbol) { s.Name = "seed" }), "native", valid, "only that one"),
+		onPVC("among the constant zeros", globals().rename(zebin.GlobalZeros, zebin.ConstZeros).
+			symbol("hits", func(s *elfobj.Symbol) { s.Section, s.Value = elf.SectionIndex(globals().index(zebin.GlobalZeros)), 0 }), "native", valid, ""),
 		onPVC("unused, with a wild name", wildName(globals(), depth), "native", valid, "symbol 2: its name lies outside"),
 		onPVC("used, with a wild name", wildName(callsDepth(), depth), "reject", invalid, "whose name cannot be read"),
 		onPVC("global, with a wild name", wildName(globals(), 9), "reject", invalid, "symbol 9: its name lies outside"),
@@ -253,10 +267,15 @@ func TestLinking(t *testing.T) {
 		onPVC("call", callsDepth(), "native", valid, ""),
 		onPVC("described call", callsDepth().top("functions:\n  - name: depth\n"), "native", valid, ""),
 		onPVC("undescribed call", callsDepth().top("functions:\n  - name: other\n"), "reject", invalid, "depth is missing"),
+		onPVC("described caller", callsFromFunction("  - name: depth\n  - name: caller\n"), "native", valid, ""),
+		onPVC("undescribed caller", callsFromFunction("  - name: depth\n"), "reject", invalid, "caller is missing"),
+		onPVC("local function that only data uses", onlyDataCalls, "reject", invalid, "data refers to a local function"),
+		onPVC("past the DWARF", pastDWARF, "native", valid, "past the end of .debug_line"),
 		onPVC("implicit arguments of the future", globals().moreNotes(wordNote(zebin.NoteIndirectAccessBuffer, 9)), "reject", invalid, "version 9"),
 		onPVC("host access", hostAccess("seed"), "native", valid, ""),
 		onPVC("host access in quotes", hostAccess("'seed'"), "reject native", invalid, "no global variable"),
 		onPVC("host access to nothing", hostAccess("nothing"), "reject native", invalid, "no global variable"),
+		onPVC("undefined but for a library", undefined("weights").top("required_libs:\n  - absent.bin\n"), "reject", invalid, "unless one of required_libs"),
 		onPVC("required library", globals().top("required_libs:\n  - absent.bin\n"), "reject native", invalid, "absent.bin"),
 	}
 	for kind, loads := range []string{"reject", "native", "native", "native", "native", "reject", "reject", "native", "reject"} {
@@ -276,6 +295,11 @@ func scratch(size int) string {
 func TestDeviceLimits(t *testing.T) {
 	pvc := func() draft { return open(t, "tiny.pvc.bin") }
 	ptl := func() draft { return open(t, "tiny.ptl.bin") }
+	group := func(device string, simd, registers, items int) draft {
+		return open(t, "tiny."+device+".bin").
+			info("simd_size:", fmt.Sprint("simd_size: ", simd, " #")).info("grf_count:", fmt.Sprint("grf_count: ", registers, " #")).
+			env(fmt.Sprintf("required_work_group_size: [ %d, 1, 1 ]", items))
+	}
 	old := note(zebin.NoteVersion, "1.60\x00")
 	const private = "    per_thread_memory_buffers:\n      - type: global\n        usage: private_space\n        size: 2000000000\nkernels_misc_info"
 	runScenarios(t, []scenario{
@@ -283,13 +307,21 @@ func TestDeviceLimits(t *testing.T) {
 		onPVC("too much local memory", pvc().env("slm_size: 131073"), "reject", invalid, "has 131072"),
 		onPVC("negative local memory", pvc().env("slm_size: -1"), "reject", invalid, "slm_size is -1"),
 		onPVC("all scratch", pvc().info("kernels_misc_info", scratch(256<<10)), "native", valid, ""),
+		onPVC("scratch that the driver rounds up", pvc().info("kernels_misc_info", scratch(3)), "native", valid, ""),
+		onPVC("scratch slot -1", pvc().info("kernels_misc_info", scratch(200_000)).info("- type: scratch\n", "- type: scratch\n        slot: -1\n"), "reject", invalid, "slot -1"),
 		onPVC("too much scratch", pvc().info("kernels_misc_info", scratch(256<<10+1)), "reject", invalid, "scratch memory"),
 		onPVC("too much private memory", pvc().info("kernels_misc_info", private), "reject", invalid, "private memory"),
 		onPVC("largest group", pvc().env("required_work_group_size: [ 32, 32, 1 ]"), "native", valid, ""),
 		onPVC("too large a group", pvc().env("required_work_group_size: [ 32, 32, 2 ]"), "reject native", invalid, "2048 items"),
+		onPVC("too large for many registers", group("pvc", 16, 256, 1024), "reject native", invalid, "allows it 512"),
+		{"largest with 160 registers", group("ptl", 16, 160, 768).bytes(), "ptl", "native", "", valid, ""},
+		{"too large for 160 registers", group("ptl", 16, 160, 769).bytes(), "ptl", "reject native", "", invalid, "allows it 768"},
+		{"too large for 192 registers", group("ptl", 16, 192, 641).bytes(), "ptl", "reject native", "", invalid, "allows it 640"},
 		onPVC("SIMD8", pvc().env("simd_size: 8"), "native reject", invalid, "SIMD8"),
 		onPVC("flat group", pvc().env("required_work_group_size: [ 32, 0, 0 ]"), "reject native", invalid, "crashes"),
 		onPVC("argument that is not there", pvc().info("- index:           1", "- index: 9"), "native reject", valid, "OpenCL crashes"),
+		onPVC("sampler", pvc().info("kernels_misc_info", "    inline_samplers:\n"+listEntry("sampler_index: 0, addrmode: none, filtermode: linear")+"kernels_misc_info"),
+			"reject native", invalid, "no samplers"),
 		{"rays", open(t, "tiny.tgllp.bin").env("has_rtcalls: true").bytes(), "tgllp", "reject native", "", invalid, "rays"},
 		{"surface states", open(t, "tiny.dg2.bin").content(".spv", nil).retarget("nvl-p").bytes(),
 			"nvl-p", "reject", "", invalid, "only stateless"},

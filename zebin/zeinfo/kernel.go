@@ -100,6 +100,8 @@ func (d *decoder) checkInlineSamplers(k *Kernel) (samplers uint8) {
 		case s.damaged:
 		case s.Index == Unset || s.AddrMode == "" || s.FilterMode == "":
 			d.refuse(int(s.Line), "an inline sampler needs sampler_index, addrmode and filtermode")
+		case uint8(s.Index+1) == 0 && len(k.InlineSamplers) == 1: // the driver's count wraps, so it makes no table
+			d.add(Error, CreationCrash, rulePhase, int(s.Line), "sampler_index is %d, outside the table of 255 samplers; the driver crashes on it", s.Index)
 		case s.Index < 0 || s.Index >= math.MaxUint8:
 			d.flaw(int(s.Line), "sampler_index is %d, outside the table of 255 samplers", s.Index)
 		}

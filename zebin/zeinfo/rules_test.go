@@ -256,6 +256,7 @@ func payloadRules() []rule {
 		{"        addrmode: stateless\n", "", malformed, 25, "no addrmode"},
 		args(malformed, 47, "an image", image+"stateless"),
 		args(malformed, 47, "a sampler", "arg_bypointer, arg_index: 3, addrspace: sampler, addrmode: stateless"),
+		args(flawed, 47, "negative size", "arg_byvalue, offset: 40, size: -4, arg_index: 3"),
 		args(sound, 0, "", "inline_sampler, offset: 40, size: 4, sampler_index: 1"),
 		args(malformed, 47, "1 samplers", "inline_sampler, offset: 40, size: 4, sampler_index: 2"),
 		args(malformed, 47, "cannot mix", buffer+"bindless", "arg_bypointer, arg_index: 4, addrmode: stateful"),
@@ -307,6 +308,8 @@ func resourceRules() []rule {
 		{"size: 96", "size: 0", odd, 48, "skips"},
 
 		{"sampler_index: 0", "sampler_index: -1", malformed, 63, "needs sampler_index"},
+		{"sampler_index: 0", "sampler_index: 255", creationCrash, 63, "255 samplers"},
+		{"sampler_index: 0", "sampler_index: 256", flawed, 63, "255 samplers"},
 		{"        addrmode: clamp_edge\n", "", malformed, 63, "needs sampler_index"},
 		{"        filtermode: nearest\n", "", malformed, 63, "needs sampler_index"},
 
