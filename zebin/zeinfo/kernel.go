@@ -96,16 +96,18 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 // checkInlineSamplers returns the size of the sampler table so far.
 func (d *decoder) checkInlineSamplers(k *Kernel) (samplers uint8) {
 	for _, s := range k.InlineSamplers {
+		samplers = max(samplers, uint8(s.Index+1))
+	}
+	for _, s := range k.InlineSamplers {
 		switch {
 		case s.damaged:
 		case s.Index == Unset || s.AddrMode == "" || s.FilterMode == "":
 			d.refuse(int(s.Line), "an inline sampler needs sampler_index, addrmode and filtermode")
-		case uint8(s.Index+1) == 0 && len(k.InlineSamplers) == 1: // the driver's count wraps, so it makes no table
+		case samplers == 0: // the driver's count wraps, so it makes no table
 			d.add(Error, CreationCrash, rulePhase, int(s.Line), "sampler_index is %d, outside the table of 255 samplers; the driver crashes on it", s.Index)
 		case s.Index < 0 || s.Index >= math.MaxUint8:
 			d.flaw(int(s.Line), "sampler_index is %d, outside the table of 255 samplers", s.Index)
 		}
-		samplers = max(samplers, uint8(s.Index+1))
 	}
 	return samplers
 }

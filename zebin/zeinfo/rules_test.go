@@ -309,6 +309,7 @@ func resourceRules() []rule {
 
 		{"sampler_index: 0", "sampler_index: -1", malformed, 63, "needs sampler_index"},
 		{"sampler_index: 0", "sampler_index: 255", creationCrash, 63, "255 samplers"},
+		{"sampler_index: 0", "sampler_index: 255\n        addrmode: none\n        filtermode: linear\n      - sampler_index: 511", creationCrash, 63, "255 samplers"},
 		{"sampler_index: 0", "sampler_index: 256", flawed, 63, "255 samplers"},
 		{"        addrmode: clamp_edge\n", "", malformed, 63, "needs sampler_index"},
 		{"        filtermode: nearest\n", "", malformed, 63, "needs sampler_index"},
