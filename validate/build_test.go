@@ -103,6 +103,26 @@ func (d draft) env(line string) draft {
 	return d.info("    payload_arguments:\n", "      "+line+"\n    payload_arguments:\n")
 }
 
+// argument adds a payload argument to the first kernel: its type and further keys, between commas.
+func (d draft) argument(keys string) draft {
+	return d.info("    per_thread_payload", listEntry("arg_type: "+keys)+"    per_thread_payload")
+}
+
+// block adds a key, with the lines under it, to the last kernel.
+func (d draft) block(text string) draft {
+	return d.info("kernels_misc_info", "    "+text+"kernels_misc_info")
+}
+
+// listEntry spells keys, given between commas, as an entry of a kernel's list.
+func listEntry(keys string) string {
+	return "      - " + strings.ReplaceAll(keys, ", ", "\n        ") + "\n"
+}
+
+// memoryBuffer returns the block for one buffer, whose keys start with the value of its type.
+func memoryBuffer(keys string, size int) string {
+	return "per_thread_memory_buffers:\n" + listEntry("type: "+keys+", size: "+strconv.Itoa(size))
+}
+
 func (d draft) top(lines string) draft { return d.info("kernels:\n", lines+"kernels:\n") }
 
 func (d draft) symbol(name string, change func(*elfobj.Symbol)) draft {

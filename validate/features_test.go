@@ -8,19 +8,17 @@ import (
 	"github.com/gocloc/gocloc/internal/peer"
 )
 
-// A feature is text for .ze_info that no fixture has, and the line that it goes before.
-type feature struct{ before, text string }
-
-// listEntry spells keys, given between commas, as an entry of a kernel's list.
-func listEntry(keys string) string {
-	return "      - " + strings.ReplaceAll(keys, ", ", "\n        ") + "\n"
+// A feature is text for .ze_info that no fixture has, and the method that adds it.
+type feature struct {
+	add  func(draft, string) draft
+	text string
 }
 
 func envFeatures() (features []feature) {
 	add := func(keys string, values ...string) {
 		for key := range strings.FieldsSeq(keys) {
 			for _, value := range values {
-				features = append(features, feature{"    payload_arguments:", "      " + key + ": " + value + "\n"})
+				features = append(features, feature{draft.env, key + ": " + value})
 			}
 		}
 	}
@@ -40,7 +38,7 @@ func argumentFeatures() (features []feature) {
 	add := func(types string, details ...string) {
 		for name := range strings.FieldsSeq(types) {
 			for _, keys := range details {
-				features = append(features, feature{"    per_thread_payload_arguments:", listEntry("arg_type: " + name + ", offset: 256, " + keys)})
+				features = append(features, feature{draft.argument, name + ", offset: 256, " + keys})
 			}
 		}
 	}
@@ -58,7 +56,7 @@ func argumentFeatures() (features []feature) {
 
 func kernelFeatures() (features []feature) {
 	add := func(block, content string) {
-		features = append(features, feature{"kernels_misc_info:", "    " + block + ":\n" + content})
+		features = append(features, feature{draft.block, block + ":\n" + content})
 	}
 	for _, index := range []int{0, 17, 255} {
 		for _, mode := range []string{"none", "repeat", "mirror, normalized: true"} {
@@ -66,7 +64,7 @@ func kernelFeatures() (features []feature) {
 		}
 	}
 	for _, keys := range []string{"global, usage: private_space", "scratch, usage: spill_fill_space", "scratch, usage: private_space, slot: 1"} {
-		add("per_thread_memory_buffers", listEntry("size: 4096, type: "+keys))
+		features = append(features, feature{draft.block, memoryBuffer(keys, 4096)})
 	}
 	add("debug_env", "      sip_surface_bti: 0\n")
 	add("debug_env", "      sip_surface_offset: 64\n")
@@ -88,8 +86,8 @@ func TestFeaturesLoadAsInTheDriver(t *testing.T) {
 			for _, features := range [][]feature{envFeatures(), argumentFeatures(), kernelFeatures()} {
 				for i := 0; i < len(features); i += stride {
 					f := features[i]
-					d := open(t, "tiny."+fixture+".bin").content(".spv", nil).retarget(name).info(f.before, f.text+f.before)
-					compareLoads(t, f.text, d.bytes(), oneDevice(t, name))
+					d := open(t, "tiny."+fixture+".bin").content(".spv", nil).retarget(name)
+					compareLoads(t, f.text, f.add(d, f.text).bytes(), oneDevice(t, name))
 				}
 			}
 		})

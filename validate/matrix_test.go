@@ -182,7 +182,7 @@ func TestLimitsAreThoseOfTheDriver(t *testing.T) {
 				add(fmt.Sprint("simd_size: 16; slm_size: ", kib<<10+extra), "")
 			}
 			for _, kib := range []int{256, 2 << 10, (8 + 8*extra) << 10} { // a full 16 MiB exhausts the simulated memory
-				add("simd_size: 16", strings.TrimSuffix(scratch(kib<<10+extra), "kernels_misc_info"))
+				add("simd_size: 16", "    "+memoryBuffer("scratch", kib<<10+extra))
 			}
 			for _, shape := range [][3]int{{1, 128, 64}, {8, 128, 256}, {8, 128, 512}, {16, 160, 768}, {16, 256, 512}, {32, 512, 512}, {32, 128, 1024}} {
 				add(fmt.Sprintf("simd_size: %d; grf_count: %d; required_work_group_size: [%d, 1, 1]", shape[0], shape[1], shape[2]+extra), "")

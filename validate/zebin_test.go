@@ -129,8 +129,7 @@ func TestHeadersAndSections(t *testing.T) {
 		onPVC("functions in .text", tiny().add(".text", elf.SHT_PROGBITS, make([]byte, 16)), "native", valid, ""),
 		onPVC("empty .text twice", tiny().add(".text", elf.SHT_PROGBITS, nil).add(".text", elf.SHT_PROGBITS, nil), "native", valid, ""),
 		onPVC("invalid kernel", tiny().info("    execution_env", "      invalid_kernel: uses-fp64-math\n    execution_env"), "native", valid, "uses-fp64-math"),
-		onPVC("constants that are not there", tiny().info("    per_thread_payload", "      - arg_type: const_base\n        offset: 64\n        size: 8\n    per_thread_payload"),
-			"reject", invalid, "const_base"),
+		onPVC("constants that are not there", tiny().argument("const_base, offset: 64, size: 8"), "reject", invalid, "const_base"),
 	}
 	for name, sectionType := range map[string]elf.SectionType{
 		".ze_info": zebin.SectionZeInfo, ".symtab": elf.SHT_SYMTAB, ".spv": zebin.SectionSPIRV, ".pisa": zebin.SectionPISA,
@@ -288,10 +287,6 @@ func TestLinking(t *testing.T) {
 	runScenarios(t, scenarios)
 }
 
-func scratch(size int) string {
-	return fmt.Sprintf("    per_thread_memory_buffers:\n      - type: scratch\n        size: %d\nkernels_misc_info", size)
-}
-
 func TestDeviceLimits(t *testing.T) {
 	pvc := func() draft { return open(t, "tiny.pvc.bin") }
 	ptl := func() draft { return open(t, "tiny.ptl.bin") }
@@ -301,16 +296,16 @@ func TestDeviceLimits(t *testing.T) {
 			env(fmt.Sprintf("required_work_group_size: [ %d, 1, 1 ]", items))
 	}
 	old := note(zebin.NoteVersion, "1.60\x00")
-	const private = "    per_thread_memory_buffers:\n      - type: global\n        usage: private_space\n        size: 2000000000\nkernels_misc_info"
+	memory := func(keys string, size int) draft { return pvc().block(memoryBuffer(keys, size)) }
 	runScenarios(t, []scenario{
 		onPVC("all local memory", pvc().env("slm_size: 131072"), "native", valid, ""),
 		onPVC("too much local memory", pvc().env("slm_size: 131073"), "reject", invalid, "has 131072"),
 		onPVC("negative local memory", pvc().env("slm_size: -1"), "reject", invalid, "slm_size is -1"),
-		onPVC("all scratch", pvc().info("kernels_misc_info", scratch(256<<10)), "native", valid, ""),
-		onPVC("scratch that the driver rounds up", pvc().info("kernels_misc_info", scratch(3)), "native", valid, ""),
-		onPVC("scratch slot -1", pvc().info("kernels_misc_info", scratch(200_000)).info("- type: scratch\n", "- type: scratch\n        slot: -1\n"), "reject", invalid, "slot -1"),
-		onPVC("too much scratch", pvc().info("kernels_misc_info", scratch(256<<10+1)), "reject", invalid, "scratch memory"),
-		onPVC("too much private memory", pvc().info("kernels_misc_info", private), "reject", invalid, "private memory"),
+		onPVC("all scratch", memory("scratch", 256<<10), "native", valid, ""),
+		onPVC("scratch that the driver rounds up", memory("scratch", 3), "native", valid, ""),
+		onPVC("scratch slot -1", memory("scratch, slot: -1", 200_000), "reject", invalid, "slot -1"),
+		onPVC("too much scratch", memory("scratch", 256<<10+1), "reject", invalid, "scratch memory"),
+		onPVC("too much private memory", memory("global, usage: private_space", 2_000_000_000), "reject", invalid, "private memory"),
 		onPVC("largest group", pvc().env("required_work_group_size: [ 32, 32, 1 ]"), "native", valid, ""),
 		onPVC("too large a group", pvc().env("required_work_group_size: [ 32, 32, 2 ]"), "reject native", invalid, "2048 items"),
 		onPVC("too large for many registers", group("pvc", 16, 256, 1024), "reject native", invalid, "allows it 512"),
@@ -320,7 +315,7 @@ func TestDeviceLimits(t *testing.T) {
 		onPVC("SIMD8", pvc().env("simd_size: 8"), "native reject", invalid, "SIMD8"),
 		onPVC("flat group", pvc().env("required_work_group_size: [ 32, 0, 0 ]"), "reject native", invalid, "crashes"),
 		onPVC("argument that is not there", pvc().info("- index:           1", "- index: 9"), "native reject", valid, "OpenCL crashes"),
-		onPVC("sampler", pvc().info("kernels_misc_info", "    inline_samplers:\n"+listEntry("sampler_index: 0, addrmode: none, filtermode: linear")+"kernels_misc_info"),
+		onPVC("sampler", pvc().block("inline_samplers:\n"+listEntry("sampler_index: 0, addrmode: none, filtermode: linear")),
 			"reject native", invalid, "no samplers"),
 		{"rays", open(t, "tiny.tgllp.bin").env("has_rtcalls: true").bytes(), "tgllp", "reject native", "", invalid, "rays"},
 		{"surface states", open(t, "tiny.dg2.bin").content(".spv", nil).retarget("nvl-p").bytes(),
